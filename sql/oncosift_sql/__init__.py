@@ -1,0 +1,1 @@
+"""The warehouse's migrations and views, one relation per view file."""

@@ -1,0 +1,3 @@
+from oncosift.cli import main
+
+main(prog_name="oncosift")

@@ -1,0 +1,23 @@
+"""Errors that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OncosiftError(Exception):
+    """A mistake in a file, an option or a name. The message gives the cause and the cure."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> OncosiftError:
+    """The error for a name that is not among the known ones, with the nearest as a suggestion."""
+    choices = {choice.casefold(): choice for choice in known}
+    near = get_close_matches(name.casefold(), choices, n=1)
+    hint = f" Did you mean {choices[near[0]]!r}?" if near else ""
+    return OncosiftError(f"There is no {what} {name!r}.{hint} Known: {listing(choices.values()) or 'none'}.")
+
+
+def listing(items: Iterable[object], most: int = 20) -> str:
+    """Names for a message, cut short where there are many."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

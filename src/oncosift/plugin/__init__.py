@@ -1,0 +1,30 @@
+"""Everything that a model plugin needs. Plugins import from here and nowhere else in oncosift."""
+
+from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
+from oncosift.errors import OncosiftError
+from oncosift.markers import marker_key, match_markers
+from oncosift.plugin.features import Column, Features
+from oncosift.plugin.hooks import hookimpl
+from oncosift.plugin.model import Fitted, Model, State
+from oncosift.plugin.training import Training
+from oncosift.units import convert, unit_factor
+
+__all__ = [
+    "ABOVE",
+    "BELOW",
+    "Bools",
+    "Column",
+    "Features",
+    "Fitted",
+    "Floats",
+    "Ints",
+    "Model",
+    "OncosiftError",
+    "State",
+    "Training",
+    "convert",
+    "hookimpl",
+    "marker_key",
+    "match_markers",
+    "unit_factor",
+]

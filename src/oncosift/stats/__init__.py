@@ -1,0 +1,1 @@
+"""Pure statistics on arrays. A higher score always means a case."""

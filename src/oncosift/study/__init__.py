@@ -1,0 +1,1 @@
+"""Study design, fitting, thresholds, results and the audit."""

@@ -1,0 +1,75 @@
+"""Move a cohort between memory and its tables."""
+
+import numpy as np
+import polars as pl
+
+from oncosift.cohort import Cohort
+from oncosift.errors import unknown
+from oncosift.warehouse.changes import column
+from oncosift.warehouse.commit import commit_waiting
+from oncosift.warehouse.connection import Database, reading
+
+
+def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
+    """The rows of `samples`, `sample_attributes`, `markers` and `cells`."""
+    is_present = (~np.isnan(cohort.values) | (cohort.censoring != 0)).T
+    count, numbers = len(cohort.samples), np.arange(1, len(cohort.markers) + 1, dtype=np.int32)
+    rows = np.broadcast_to(cohort.samples["row_number"].cast(pl.Int32).to_numpy(), (len(numbers), count))
+    cells = {
+        "row_number": rows[is_present],
+        "marker_number": np.repeat(numbers, is_present.sum(axis=1)),
+        "value": pl.Series(cohort.values.T[is_present], nan_to_null=True),
+        "censoring": cohort.censoring.T[is_present],
+    }
+    tables = {
+        "samples": cohort.samples,
+        "markers": pl.DataFrame(
+            {
+                "marker": cohort.markers,
+                "unit": pl.Series(cohort.units, dtype=pl.String),
+                "marker_number": numbers,
+            }
+        ),
+        "cells": pl.DataFrame(cells),
+    }
+    if cohort.attributes.width:
+        tables["sample_attributes"] = pl.concat(
+            cohort.samples.select("sample_id", attribute=pl.lit(values.name), value=values).drop_nulls()
+            for values in cohort.attributes
+        )
+    name = pl.lit(cohort.name, pl.Enum([cohort.name]))
+    return {table: rows.with_columns(cohort=name) for table, rows in tables.items()}
+
+
+def load_cohort(name: str, db: Database) -> Cohort:
+    """A stored cohort, ordered by sample ID so that the file's row order cannot change a result."""
+    commit_waiting(db)
+    with reading(db) as connection:
+        known = column(connection, "SELECT cohort FROM cohorts ORDER BY cohort")
+        if name not in known:
+            raise unknown("cohort", name, known)
+        record, samples, markers, cells, attributes = (
+            connection.sql(f"SELECT * EXCLUDE (cohort) FROM {table} WHERE cohort = ?", params=[name]).pl()
+            for table in ("cohorts", "samples", "markers", "cells", "sample_attributes")
+        )
+    samples, markers = samples.sort("sample_id"), markers.sort("marker_number")
+    place = samples["row_number"].to_numpy().argsort()
+    where = place[cells["row_number"].to_numpy() - 1], cells["marker_number"].to_numpy() - 1
+    values = np.full((samples.height, markers.height), np.nan)
+    censoring = np.zeros(values.shape, np.int8)
+    values[where], censoring[where] = cells["value"].to_numpy(), cells["censoring"].to_numpy()
+    wide = {
+        attribute: samples.select("sample_id").join(rows, "sample_id", "left", maintain_order="left")["value"]
+        for (attribute,), rows in sorted(attributes.partition_by("attribute", as_dict=True).items())
+    }
+    return Cohort(
+        name,
+        samples,
+        tuple(markers["marker"]),
+        tuple(markers["unit"]),
+        values,
+        censoring,
+        pl.DataFrame(wide),
+        record["is_simulated"].item(),
+        record["fingerprint"].item(),
+    )
