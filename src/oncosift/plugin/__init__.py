@@ -5,7 +5,9 @@ from oncosift.errors import OncosiftError
 from oncosift.markers import marker_key, match_markers
 from oncosift.plugin.features import Column, Features
 from oncosift.plugin.hooks import hookimpl
+from oncosift.plugin.large import in_blocks, subsample
 from oncosift.plugin.model import Fitted, Model, State
+from oncosift.plugin.scaling import Scaling, learn_scaling, scale
 from oncosift.plugin.training import Training
 from oncosift.units import convert, unit_factor
 
@@ -20,11 +22,16 @@ __all__ = [
     "Ints",
     "Model",
     "OncosiftError",
+    "Scaling",
     "State",
     "Training",
     "convert",
     "hookimpl",
+    "in_blocks",
+    "learn_scaling",
     "marker_key",
     "match_markers",
+    "scale",
+    "subsample",
     "unit_factor",
 ]
