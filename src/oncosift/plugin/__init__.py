@@ -3,6 +3,8 @@
 from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
 from oncosift.errors import OncosiftError
 from oncosift.markers import marker_key, match_markers
+from oncosift.plugin.checks import assert_conforms, check_model
+from oncosift.plugin.estimator import EstimatorModel
 from oncosift.plugin.features import Column, Features
 from oncosift.plugin.hooks import hookimpl
 from oncosift.plugin.large import in_blocks, subsample
@@ -16,6 +18,7 @@ __all__ = [
     "BELOW",
     "Bools",
     "Column",
+    "EstimatorModel",
     "Features",
     "Fitted",
     "Floats",
@@ -25,6 +28,8 @@ __all__ = [
     "Scaling",
     "State",
     "Training",
+    "assert_conforms",
+    "check_model",
     "convert",
     "hookimpl",
     "in_blocks",

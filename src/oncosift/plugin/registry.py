@@ -1,5 +1,6 @@
 """Find the installed models. A broken package is named and stops nothing else."""
 
+import json
 import logging
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -82,7 +83,9 @@ def models() -> "pl.DataFrame":
             "package": registry.entry(kind.name).package,
             "tasks": ", ".join(kind.tasks),
             "runs_by_default": kind.runs_by_default,
-            "options": ", ".join(f"{name}={value}" for name, value in asdict(kind()).items()),
+            "options": ", ".join(
+                f"{name}={json.dumps(value, default=str)}" for name, value in asdict(kind()).items()
+            ),
             "description": (kind.__doc__ or "").strip().partition("\n")[0],
         }
         for kind, _, _ in registry.entries
