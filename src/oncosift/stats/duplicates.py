@@ -14,7 +14,7 @@ _FEWEST_VALUES = 10
 
 
 def duplicate_groups(values: Floats, censoring: NDArray[np.int8]) -> Ints:
-    """A group number from 0 for each row. Rows share one if every cell is the same and chance cannot explain it."""
+    """Each row's group, from 0. Rows share one if every cell is the same and chance cannot explain it."""
     count = len(values)
     leaders = np.arange(count)
     suspects = _same_hash(values)

@@ -20,7 +20,7 @@ EVERY: Draws = slice(None)
 
 
 def effective_count(units: Ints, weights: Floats | None = None) -> float:
-    """How many equal units these rows' units are worth (Kish): ten even batches are 10, lopsided ones fewer."""
+    """What these rows' units are worth in equal ones (Kish): ten even batches are 10, uneven ones fewer."""
     sizes = np.bincount(units, weights).astype(np.float64)
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if len(units) else 0.0
 
@@ -131,4 +131,5 @@ def percentile_p(value: float, deviations: Floats) -> float:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """A quotient that is NaN where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+    quotient: Floats = np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+    return quotient

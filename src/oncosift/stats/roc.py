@@ -66,7 +66,7 @@ class Ranking:
         return Smooth(float(area.mean()), (Term(cases.rows, area), Term(controls.rows, moves)))
 
     def auc_within(self, strata: Ints) -> Smooth | None:
-        """The AUC over pairs from one stratum, if there are any. `strata` numbers the cohort's rows from 0."""
+        """The AUC over pairs from one stratum, if any. `strata` numbers the cohort's rows from 0."""
         own, size = strata[self.rows].astype(np.int64), int(self.levels.max()) + 1
         keys, levels = np.unique(own * size + self.levels, return_inverse=True)
         starts = np.searchsorted(keys, np.arange(own.max() + 2) * size)
@@ -181,7 +181,7 @@ def sensitivity_at_specificity(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> Bounded:
-    """Sensitivity at a real cut-off, with a bootstrap interval. `units` numbers each row's person or batch."""
+    """Sensitivity at a real cut-off, with a bootstrap interval. `units` numbers people or batches."""
     ranking = Ranking.of(is_case, scores)
     if not ranking.has_both:
         return Bounded(nan, nan, nan)

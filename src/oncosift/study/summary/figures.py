@@ -1,6 +1,6 @@
 """Turn a statistic's value in each repeat into one figure with an interval.
 
-The value is the mean over repeats. Its spread is that of a single repeat, so repeats never narrow an interval.
+The value is the mean over repeats. Its spread is a single repeat's, so repeats never narrow an interval.
 A bootstrap interval is widened to hold the closed-form one, so a rare event never makes it degenerate.
 """
 
@@ -87,7 +87,7 @@ def bounded(
     deviations: Callable[[], Floats],
     limits: tuple[float, float],
 ) -> Figure:
-    """A figure with the closed-form interval where rows are independent, and else the bootstrap's around it."""
+    """The closed-form interval where rows are independent, and else the bootstrap's around it."""
     if not scheme.is_independent:
         closed, method = hull([closed, percentile(value, deviations())]), scheme.method
     return Figure(value, *closed.clipped(*limits), method, scheme.note)

@@ -76,8 +76,8 @@ class ResampledRatios:
             drawn = seen
             if not scheme.is_independent:
                 drawn = np.array([scheme.resampling.total(rows, None, draws) for rows in cells])
-            values = np.array(list(self._ratios(np.hstack([seen, drawn])).values())).T
-            return scheme.stretch * (values[1:] - values[0])
+            values: Floats = np.array(list(self._ratios(np.hstack([seen, drawn])).values())).T
+            return scheme.stretch * (values[1:] - values[:1])
 
         moved = shared_out(runs, deviations).T
         for (kind, metric), column in zip(self._ratios(np.ones((4, 1))), moved, strict=True):

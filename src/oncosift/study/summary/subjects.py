@@ -94,7 +94,7 @@ class Subjects:
     def age_and_sex(self) -> Ints:
         """Strata of one sex and one band of ages. An unknown age or sex is a value of its own."""
         bands = numbered(self.samples["age"].cast(pl.Float64) // _AGE_BAND)
-        return numbered(self.samples["sex"]) * (bands.max() + 1) + bands
+        return numbered(self.samples["sex"]) * (int(bands.max()) + 1) + bands
 
     @cached_property
     def _batch_units(self) -> Ints:
