@@ -101,7 +101,7 @@ class LgbmEnsemble(Model):
 
     def _out_of_fold(self, training: Training, trial: Trial) -> Floats | None:
         """Each inner fold selects its markers afresh. One booster stands in for the ten."""
-        if training.task != "detection" or not training.folds:
+        if training.task != "detection" or not training.wants_out_of_fold or not training.folds:
             return None
         scores = np.zeros(len(training))
         for rows, held in training.folds:

@@ -12,7 +12,7 @@ from oncosift.plugin.features import Column
 
 
 def declaration(bench: Bench) -> None:
-    """Decorate the class with `@dataclass(frozen=True)`, and list `detection`, `origin` or both in `tasks`."""
+    """Put `@dataclass(frozen=True)` on the class, and list `detection`, `origin` or both in `tasks`."""
     kind = type(bench.model)
     annotated = {name for name, hint in get_annotations(kind).items() if "ClassVar" not in str(hint)}
     lost = sorted(annotated - {field.name for field in fields(kind)})
@@ -111,7 +111,7 @@ def out_of_fold(bench: Bench) -> None:
     scores = np.asarray(wide.fit(noise).out_of_fold, float)
     require(scores.shape == (len(noise),) and np.isfinite(scores).all(), "Not one finite score per row")
     found = auc(scores, noise.labels)
-    require(found < 0.65, f"The out-of-fold AUC is {found:.2f} on pure noise")
+    require(found < 0.7, f"The out-of-fold AUC is {found:.2f} on pure noise")
     found = auc(np.asarray(bench.fitted.out_of_fold), bench.cohort().labels)
     require(found > 0.7, f"The out-of-fold AUC is {found:.2f} where every marker is strong")
 

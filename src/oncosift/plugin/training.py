@@ -29,6 +29,8 @@ class Training:
     """The operating point that the study aims at."""
     task: str = "detection"
     is_balanced: bool = True
+    wants_out_of_fold: bool = True
+    """False where the host would not use `Fitted.out_of_fold`, so a model can save the work."""
 
     @classmethod
     def of(cls, features: Features, labels: Ints, seed: int = 0, task: str = "detection") -> "Training":
@@ -65,7 +67,7 @@ class Training:
         """
         for groups in (self.batches, self.persons):
             dealt = np.unique(groups, return_inverse=True)[1] % count
-            folds = [
+            folds: list[tuple[Ints, Ints]] = [
                 (
                     np.flatnonzero(~np.isin(self.persons, self.persons[dealt == fold])),
                     np.flatnonzero(dealt == fold),
