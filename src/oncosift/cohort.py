@@ -36,6 +36,9 @@ class Cohort:
             attributes=self.attributes[rows] if self.attributes.width else self.attributes,
         )
 
+    def with_columns(self, *columns: pl.Expr, **named: pl.Expr | bool) -> Self:
+        return replace(self, samples=self.samples.with_columns(*columns, **named))
+
     def select(self, markers: Sequence[str]) -> Self:
         places = {marker: place for place, marker in enumerate(self.markers)}
         columns = [places[marker] for marker in markers]

@@ -201,6 +201,8 @@ COMMENT ON COLUMN studies.created_at IS 'When it finished, in UTC.';
 CREATE TABLE study_models (
     study VARCHAR NOT NULL,
     model VARCHAR NOT NULL,
+    plugin VARCHAR,
+    markers VARCHAR[],
     package VARCHAR,
     options JSON,
     is_baseline BOOLEAN,
@@ -211,6 +213,8 @@ CREATE TABLE study_models (
 COMMENT ON TABLE study_models IS 'The models that a study ran, and those that failed.';
 COMMENT ON COLUMN study_models.study IS 'The study''s name.';
 COMMENT ON COLUMN study_models.model IS 'The model''s name.';
+COMMENT ON COLUMN study_models.plugin IS 'The installed model behind it. It differs from `model` where a study runs variants.';
+COMMENT ON COLUMN study_models.markers IS 'Its markers, where they are not the study''s.';
 COMMENT ON COLUMN study_models.package IS 'The package that provides it, with its version.';
 COMMENT ON COLUMN study_models.options IS 'Its options.';
 COMMENT ON COLUMN study_models.is_baseline IS 'Whether it is there only to be beaten.';
@@ -224,14 +228,16 @@ CREATE TABLE study_samples (
     person_id VARCHAR NOT NULL,
     subgroup VARCHAR NOT NULL,
     label VARCHAR NOT NULL,
+    stratum VARCHAR NOT NULL,
     unit VARCHAR NOT NULL
 );
 COMMENT ON TABLE study_samples IS 'The samples in a study, as the views that deal folds need them.';
 COMMENT ON COLUMN study_samples.study IS 'The study''s name.';
 COMMENT ON COLUMN study_samples.sample_id IS 'The sample''s ID, always text.';
-COMMENT ON COLUMN study_samples.person_id IS 'Who gave the sample.';
+COMMENT ON COLUMN study_samples.person_id IS 'Who gave the sample. People with duplicate samples count as one.';
 COMMENT ON COLUMN study_samples.subgroup IS 'The group of `--by` that it is fitted in, else `all`.';
 COMMENT ON COLUMN study_samples.label IS 'The class to predict: `case`, `control` or a cancer type.';
+COMMENT ON COLUMN study_samples.stratum IS 'What the folds balance: the label, and for a person the cancer type too.';
 COMMENT ON COLUMN study_samples.unit IS 'The batch or person that it is dealt with.';
 
 CREATE TABLE fold_assignments (

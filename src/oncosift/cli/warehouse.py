@@ -34,10 +34,12 @@ def sql(query: str, form: str, db: str | None) -> None:
     """Run a read-only SQL query on the warehouse."""
     from oncosift.warehouse.query import answering
 
-    with answering(query, (), db) as result:
+    with answering(query, db) as connection:
+        result = connection.execute(query)
+        columns = [column[0] for column in result.description]
         batches = iter(lambda: result.fetchmany(_TABLE_ROWS), [])
         rows = (row for batch in batches for row in batch)
-        {"table": _table, "csv": _csv, "json": _json}[form](result.columns, rows)
+        {"table": _table, "csv": _csv, "json": _json}[form](columns, rows)
 
 
 def _table(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:

@@ -1,12 +1,19 @@
 """Every choice that shapes a study. A config file holds the same names."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from oncosift.options import read_toml
+
 Share = Annotated[float, Field(gt=0, lt=1)]
 LimitPolicy = Literal["auto", "collapse", "clamp", "as-recorded"]
+
+# The command line repeats a singular option, and the Python API takes that name too.
+_PLURALS = {"model": "models", "marker": "markers", "covariate": "covariates"}
 
 
 @dataclass(frozen=True)
@@ -22,9 +29,15 @@ class Design:
     """None named means all."""
     covariates: tuple[str, ...] = ()
     """`age`, `sex` or attributes, as inputs beside the markers."""
+    categories: Literal["indicators", "codes"] = "indicators"
+    """A text covariate becomes a column per level, or one column of level numbers."""
+    case_type: str | None = None
+    """Tell this cancer type from the other cases, in place of cases from controls."""
     exclude: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Leave out the samples that have one of these values of a fact or attribute."""
     by: str | None = None
+    group_markers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """A group's own markers, by its name, such as `sex=male`."""
 
     hold_out: Literal["batches", "people"] = "batches"
     """People are always held out whole. Batches are too, unless this says `people`."""
@@ -35,14 +48,31 @@ class Design:
 
     limits: LimitPolicy = "auto"
     missing: Literal["draw", "median"] = "draw"
-    select: Literal["all", "subsets"] = "all"
-    """`subsets` keeps, in each fold, the subset of markers with the best mean Youden index."""
+    select: Literal["all", "subsets", "subsets-before-split"] = "all"
+    """`subsets` keeps, in each fold, the markers with the best mean Youden index on its training rows."""
     undersample: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     smote: bool = False
     weights: Literal["balanced", "equal"] = "balanced"
 
-    cut: Literal["locked", "own"] = "locked"
+    cut: Literal["auto", "locked", "own"] = "auto"
+    """`auto` locks a threshold for every model but a fixed rule, which keeps its own cut."""
     specificity: Share | None = None
     """Unset means 99%, or the highest of 95%, 90% and 80% that the controls support."""
     prevalence: Share | None = None
     baselines: bool = True
+
+
+def gather_settings(config: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A config file's settings, overridden by those given. One name may stand for a list of one."""
+    settings = read_toml(config) if config else {}
+    for name, value in given.items():
+        name = _PLURALS.get(name, name)
+        if name == "options" and isinstance(value, Mapping) and isinstance(settings.get(name), Mapping):
+            filed = settings[name]
+            settings[name] = filed | {
+                model: {**filed.get(model, {}), **each} for model, each in value.items()
+            }
+        elif value is not None and value not in ((), [], {}):
+            settings[name] = value
+    lists = {name: (value,) for name in _PLURALS.values() if isinstance(value := settings.get(name), str)}
+    return settings | lists

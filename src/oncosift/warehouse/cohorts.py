@@ -73,3 +73,8 @@ def load_cohort(name: str, db: Database) -> Cohort:
         record["is_simulated"].item(),
         record["fingerprint"].item(),
     )
+
+
+def stored_fingerprint(name: str, db: Database) -> str | None:
+    with reading(db) as connection:
+        return next(iter(column(connection, "SELECT fingerprint FROM cohorts WHERE cohort = ?", name)), None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -40,13 +41,16 @@ def views() -> dict[str, str]:
     return _scripts("views")
 
 
-def creation_order(names: list[str]) -> list[str]:
+def creation_order(names: list[str], given: Iterable[str] = ()) -> list[str]:
     """These views and the views that they read, each after those that it needs."""
     needs: dict[str, set[str]] = {}
     waiting = list(names)
     while waiting:
         name = waiting.pop()
-        needs[name] = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", views()[name])) & views().keys() - {name}
+        needs[name] = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", views()[name])) & views().keys() - {
+            name,
+            *given,
+        }
         waiting.extend(needs[name] - needs.keys())
     return list(TopologicalSorter(needs).static_order())
 
@@ -68,8 +72,8 @@ def format_version(connection: duckdb.DuckDBPyConnection, path: Path) -> int:
         return 0
     if version > len(migrations()):
         raise OncosiftError(
-            f"{path} has format version {version}, newer than the {len(migrations())} that this oncosift reads. "
-            "Upgrade oncosift. The file was not changed."
+            f"{path} has format version {version}, newer than the {len(migrations())} that this release "
+            "reads. Upgrade oncosift. The file was not changed."
         )
     return version
 

@@ -1,0 +1,104 @@
+"""A study's results in the terminal."""
+
+import logging
+from typing import Any
+
+import polars as pl
+
+from oncosift.cli.output import print_frame, print_rows, say
+from oncosift.protocols import protocol_tables
+from oncosift.study.wording import labelled
+from oncosift.warehouse.query import sql
+
+log = logging.getLogger(__name__)
+
+Record = dict[str, Any]
+
+# Each metric shown, with its heading.
+_WITH_INTERVALS = {
+    "auc": "AUC",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "top1": "top-1",
+    "top2": "top-2",
+}
+_BARE = {
+    "auc_within_batches": "AUC within batches",
+    "auc_within_age_sex": "AUC within age, sex",
+    "auc_random_folds": "AUC on random folds",
+}
+
+
+def print_study(name: str, db: str | None) -> None:
+    """A protocol's tables, then the leaderboards, then what bears on them."""
+    parts = "kind IN ('default', 'origin') AND parent = $1"
+    records = sql(
+        f"FROM studies WHERE study = $1 OR {parts} ORDER BY task, NOT is_published, study", [name], db=db
+    ).to_dicts()
+    own = next(record for record in records if record["study"] == name)
+    for title, rows in protocol_tables(name, db=db).items():
+        print_frame(rows, labelled(title, True, own["is_simulated"]))
+    for record in records:
+        _print_leaderboard(record, db)
+    _print_findings(own, db)
+
+
+def _print_leaderboard(record: Record, db: str | None) -> None:
+    study = record["study"]
+    models = sql("FROM study_models WHERE study = ?", [study], db=db)
+    groups = sql("SELECT DISTINCT subgroup FROM study_samples WHERE study = ? ORDER BY 1", [study], db=db)[
+        "subgroup"
+    ]
+    metrics = sql("FROM metrics WHERE study = ? AND value IS NOT NULL", [study], db=db).join(models, "model")
+    for group in groups:
+        shown = metrics.filter(pl.col("metric").is_in([*_WITH_INTERVALS, *_BARE]), subgroup=group)
+        title = f"{study}{'' if group == 'all' else f', {group}'}: {record['evaluation']}"
+        _print_metrics(shown, title)
+        for note in (
+            shown.filter(pl.col("metric").is_in(["auc", "top1", "auc_random_folds"]))["note"]
+            .drop_nulls()
+            .unique()
+            .sort()
+        ):
+            say(note)
+    if "locked" in models["cut"]:
+        say(f"Thresholds were locked on training controls for {100 * record['specificity']:g}% specificity.")
+    if record["verdict"]:
+        say(f"VERDICT: {record['verdict']}")
+    for note in record["notes"]:
+        say(note)
+    for model, notes, error in models.select("model", "notes", "error").iter_rows():
+        for note in [f"failed. {error}"] if error else notes:
+            say(f"{model}: {note}")
+
+
+def _print_metrics(metrics: pl.DataFrame, title: str) -> None:
+    headings = {
+        metric: heading
+        for metric, heading in (_WITH_INTERVALS | _BARE).items()
+        if metric in metrics["metric"]
+    }
+    rank = pl.col("value").filter(pl.col("metric").is_in(["auc", "top1"])).max().over("model")
+    rows = []
+    for own in metrics.sort(rank, "model", descending=[True, False], nulls_last=True).partition_by("model"):
+        cells = {row["metric"]: _figure(row) for row in own.to_dicts()}
+        marks = ["baseline"] * own["is_baseline"][0] + ["own cut"] * (own["cut"][0] == "own")
+        label = own["model"][0] + (f" ({', '.join(marks)})" if marks else "")
+        rows.append([label, *(cells.get(metric) for metric in headings)])
+    print_rows(["model", *headings.values()], rows, title)
+
+
+def _figure(row: Record) -> str:
+    form = "{:.3f}" if row["metric"].startswith("auc") else "{:.1%}"
+    value = form.format(row["value"])
+    if row["metric"] in _BARE or row["low"] is None:
+        return value
+    return f"{value} ({form.format(row['low']).rstrip('%')}-{form.format(row['high']).rstrip('%')})"
+
+
+def _print_findings(record: Record, db: str | None) -> None:
+    findings = sql("FROM audit_findings WHERE cohort = ? AND is_shortcut", [record["cohort"]], db=db)
+    if findings.height:
+        say("\nThe audit found shortcuts in this cohort:")
+    for source, finding, action in findings.select("source", "finding", "action").iter_rows():
+        say(f"- {source}: {finding} {action}")

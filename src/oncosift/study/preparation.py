@@ -1,0 +1,45 @@
+"""From raw results to features, by rules learned on training rows alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from oncosift.arrays import ABOVE, BELOW, Ints
+from oncosift.cohort import Cohort
+from oncosift.plugin import Features
+from oncosift.stats.filling import Filler
+from oncosift.stats.limits import Limits
+from oncosift.study.design import Design
+from oncosift.study.group import Group
+from oncosift.study.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    inputs: Inputs
+    limits: Limits
+    filler: Filler
+
+    @classmethod
+    def learn(cls, group: Group, rows: Ints, inputs: Inputs, design: Design) -> "Preparation":
+        values, censoring = inputs.read(group.cohort.take(rows))
+        labels = group.labels[rows]
+        limits = Limits.learn(values, censoring, labels, group.plates[rows], design.limits)
+        is_reference = (labels == 0) | (design.task == "origin")
+        filler = Filler.learn(limits.apply(values, censoring)[0], is_reference, design.missing == "draw")
+        return cls(inputs, limits, filler)
+
+    def features(self, cohort: Cohort, is_training: bool = False, shows_filled: bool = False) -> Features:
+        values, censoring = self.limits.apply(*self.inputs.read(cohort))
+        is_missing = np.isnan(values)
+        if is_missing.any():
+            values = self.filler.fill(values, is_training)
+            # A draw that lands on a censored value is censored, or the mask would show that it was drawn.
+            censoring[is_missing & (values == self.limits.low)] = BELOW
+            censoring[is_missing & (values == self.limits.high)] = ABOVE
+        return Features(self.inputs.columns, values, censoring, is_missing & shows_filled)
+
+    @property
+    def clamped(self) -> list[str]:
+        is_clamped = self.limits.clamps_low | self.limits.clamps_high
+        return [self.inputs.markers[place] for place in np.flatnonzero(is_clamped)]

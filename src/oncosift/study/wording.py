@@ -1,0 +1,47 @@
+"""The words that go with a study's figures wherever they show."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from oncosift.study.plan import Plan
+
+
+def evaluation(plan: Plan) -> str:
+    """How the models were tested, naming each choice that differs from the safe default."""
+    design = plan.design
+    split = (
+        f"{design.test_share:.0%} split" if design.test_share else f"{plan.deal.record['folds'].item()} folds"
+    )
+    split = f"{design.repeats} x {split}" if design.repeats > 1 else split
+    choices = {
+        f"{split}, batches held out" if plan.deal.by_batch else f"{split} at random": True,
+        "limits as recorded": design.limits == "as-recorded",
+        "limits only collapsed": design.limits == "collapse",
+        "gaps filled with medians": design.missing == "median",
+        f"{' + '.join(design.covariates)} as inputs": bool(design.covariates),
+        "markers chosen before the split": design.select == "subsets-before-split",
+        "own cut": design.cut == "own",
+    }
+    text = ", ".join(choice for choice, applies in choices.items() if applies)
+    return labelled(text, plan.role.is_published, plan.cohort.is_simulated)
+
+
+def labelled(text: str, is_published: bool, is_simulated: bool) -> str:
+    return ("simulated data, " if is_simulated else "") + ("as published: " if is_published else "") + text
+
+
+def batch_verdict(estimates: pl.DataFrame, models: Sequence[str]) -> str | None:
+    """A verdict where models tell batches apart, but none tells cases from controls inside a batch."""
+    overall = estimates.filter(pl.col("model").is_in(models), subgroup="all")
+    both = overall.filter(metric="auc").join(
+        overall.filter(metric="auc_within_batches"), "model", suffix="_within"
+    )
+    is_inflated = (pl.col("value") > 0.6) & (pl.col("high_within") < pl.col("value"))
+    has_signal = (pl.col("low_within") > 0.5) & (pl.col("value_within") > 0.56)
+    if both.select(is_inflated.any() & ~has_signal.any()).item():
+        return (
+            "No model tells cases from controls within a batch, so these figures come from differences "
+            "between batches, and no evaluation can separate those from the disease."
+        )
+    return None
