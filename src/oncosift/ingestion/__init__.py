@@ -1,0 +1,7 @@
+"""Read lab files: file -> grid of text -> table -> joined samples -> parsed cells -> cohort."""
+
+from oncosift.ingestion.omega import omega_score
+from oncosift.ingestion.storing import ingest
+from oncosift.ingestion.unlabelled import read_frame, read_samples
+
+__all__ = ["ingest", "omega_score", "read_frame", "read_samples"]

@@ -1,0 +1,97 @@
+"""What headers and labels mean: their spellings, their units and the usual names of sample facts."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from oncosift.units import is_concentration
+
+_ID = "(id|identifier|no|nr|num|number|code|name)"
+_PERSON = "(person|patient|subject|individual|participant|donor)"
+_SAMPLE = "(plasma|serum|blood)?(sample|specimen)"
+
+# Patterns for `squeezed` headers. Where several columns fit a role, the earliest pattern wins.
+_USUAL = {
+    "id": (f"{_SAMPLE}{_ID}", f"{_SAMPLE}|(sample|tube)?barcode|accession{_ID}?", "id|identifier|recordid"),
+    "person": (f"{_PERSON}{_ID}", f"{_PERSON}|{_PERSON}[a-z]+id|mrn|pid|ptid|patid|u?subjid"),
+    "batch": (f"(assay)?batch{_ID}?", f"(assay)?plate{_ID}?", f"run{_ID}?",
+              f"(study|collection)?(site|cent(er|re)|hospital){_ID}?"),
+    "age": ("age(in)?(y|yr|yrs|years?)?", "(patient)?age(at[a-z]+|band|group|range|category)?"),
+    "sex": ("(patient|biological)?sex(atbirth)?(mf|fm)?", "(patient)?gender(mf|fm)?", "(sex|gender)(code|\\d.*)"),
+    "stage": ("(ajcc|tnm|figo|uicc|cancer|tumou?r|clinical|pathologic(al)?|overall)?stage(group)?",),
+    "cancer_type": ("(cancer|tumou?r)(type|site|origin)|typeofcancer|primarysite|tissueoforigin",),
+    "outcome": ("outcome|diagnosis|casecontrol|iscase|case|cancer|disease|status|group|class|label|cohort",),
+    "marker_column": ("(assay|analyte|(bio)?marker)(name)?", "(test|protein|target|component|parameter)(name)?",
+                      "testcode|lbtest"),
+    "value_column": ("npx", "(result|test|lab|numeric)?(value|result)", "conc(entration)?|measurement|level"),
+    "unit_column": ("(result)?units?|uom|unitofmeasure",),
+    "limit_column": ("(plate)?l?lod|(lower)?limit(ofdetection)?|detectionlimit", "l?loq"),
+    "upper_limit_column": ("ulo[dq]|upperlimit(ofdetection)?",),
+    "flag_column": ("(qc|quality|result)?flags?|(sample|assay)?qc(warning|status)?|assaywarning|quality"
+                    "|(result)?(qualifier|operator|comparator)|censor(ed|ing)",),
+    "replicate": (f"rep(licate)?{_ID}?|well{_ID}?",),
+    "uids": ("uids?(count)?",),
+    "ratio": ("(p|pvalue|likelihood)?ratio|pcpn",),
+    "p_cancer": ("pc(ancer)?",),
+    "p_normal": ("pn(ormal)?",),
+    "mutation": (f"(mutation|variant){_ID}?",),
+}  # fmt: skip
+_PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _USUAL.items()}
+_ANY_USUAL = re.compile("|".join(pattern for patterns in _USUAL.values() for pattern in patterns))
+
+_BRACKETED = re.compile(r"(.*\S)\s*[(\[]\s*([^()\[\]]+?)\s*[)\]]")
+_TRAILING = re.compile(r"(.*?[^\s,_])[\s,_]+([a-zµμ]{1,4})(?:\s*/\s*|_per_|_)([umcdµμ]?l)", re.IGNORECASE)
+_OTHER_UNIT = re.compile(
+    r"%|[fpnum]m|npx|rfu|rlu|mfi|od|a\.?u\.?|ct|cq|ratio|index|y|yrs?|years?|[umd]?l|[pnumk]?g|cm|fl|s|ppm"
+    r"|(log|ln)\d*( .*)?|.+/ ?\d* ?([umcdn]?l|[umk]?g|[um]?mol|min|hr?|mm3|m2|cells?)",
+    re.IGNORECASE,
+)
+_WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+
+
+def tidy(text: str) -> str:
+    """Text less its stray spaces, with accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "").split())
+
+
+@lru_cache(maxsize=1 << 16)
+def label_key(text: str) -> str:
+    """What the spellings of one label or header share: `Cancer ` and `cancer`, or `1.0` and `1`."""
+    key = tidy(unicodedata.normalize("NFKC", text)).casefold()
+    return whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+
+
+def squeezed(header: str) -> str:
+    """A header's letters and digits alone."""
+    return re.sub(r"[\W_]", "", label_key(header))
+
+
+def plain_unit(unit: str) -> str:
+    return re.sub(r" ?/ ?", "/", tidy(unit)).replace("µ", "u").replace("\N{GREEK SMALL LETTER MU}", "u")
+
+
+def is_unit(text: str) -> bool:
+    return is_concentration(text) or bool(_OTHER_UNIT.fullmatch(plain_unit(text)))
+
+
+@lru_cache(maxsize=1 << 16)
+def split_unit(header: str) -> tuple[str, str | None]:
+    """`CEA (ng/mL)` gives the name and the unit. `Lp(a)` and `HER2 (ErbB2)` are names alone."""
+    if (found := _BRACKETED.fullmatch(header)) and is_unit(found[2]):
+        return found[1].rstrip("_, ") or header, plain_unit(found[2])
+    if (found := _TRAILING.fullmatch(header)) and is_concentration(unit := f"{found[2]}/{found[3]}"):
+        return found[1], plain_unit(unit)
+    return header, None
+
+
+@lru_cache(maxsize=1 << 16)
+def usual_roles(header: str) -> dict[str, int]:
+    """The roles that a header is a usual name for, each with its rank among that role's names."""
+    name, unit = split_unit(header)
+    key = squeezed(name)
+    if not _ANY_USUAL.fullmatch(key):
+        return {}
+    # AGE (ug/mL) is advanced glycation end products.
+    roles = ("value_column", "limit_column") if unit and is_concentration(unit) else _PATTERNS
+    ranks = {role: [n for n, each in enumerate(_PATTERNS[role]) if each.fullmatch(key)] for role in roles}
+    return {role: found[0] for role, found in ranks.items() if found}

@@ -1,0 +1,114 @@
+"""Decide what each column is for: by the spec first, then by its usual name."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from oncosift.errors import OncosiftError, unknown
+from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.names import label_key, tidy, usual_roles
+from oncosift.ingestion.spec import Spec
+from oncosift.ingestion.table import Table
+
+FACTS = ("id", "person", "outcome", "batch", "age", "sex", "stage", "cancer_type")
+LONG = ("marker_column", "value_column", "unit_column", "limit_column", "upper_limit_column", "flag_column")
+WELLS = ("uids", "ratio", "p_cancer", "p_normal", "mutation")
+COLUMN_KEYS = (*FACTS, *LONG, "attributes", "as_marker", "keep", "drop")
+
+
+def assign_roles(
+    tables: list[Table],
+    spec: Spec,
+    strict: Collection[str],
+    is_needed: Callable[[str], bool],
+    found: Findings,
+) -> list[Table]:
+    """Rename and drop columns, and fill in `roles`. Each column that a `strict` key names must exist."""
+    _check_named(tables, spec, {"rename"} & set(strict), found)
+    tables = [_renamed(table, spec) for table in tables]
+    _check_named(tables, spec, {"ignore"} & set(strict), found)
+    ignored = [[column for name in spec.ignore if (column := table.find(name))] for table in tables]
+    found.columns_left_out([column for columns in ignored for column in columns], "Ignored as asked")
+    tables = [
+        _untwinned(replace(table, frame=table.frame[[c for c in table.frame.columns if c not in gone]]))
+        for table, gone in zip(tables, ignored, strict=True)
+    ]
+    for table in tables:
+        if not table.frame.width:
+            raise OncosiftError(f"--ignore leaves no column of {table.label}.")
+        found.faults += [
+            f"{table.label} has several columns named {name!r}, with different contents. Leave one out with "
+            f"--ignore '{name}#2', or keep both with --rename '{name}#2=NEW NAME'."
+            for name in table.twins
+            if is_needed(name)
+        ]
+    if not found.faults:
+        _check_named(tables, spec, set(COLUMN_KEYS) & set(strict), found)
+    found.stop_on_problems()
+    return [replace(table, roles=_roles(table, spec)) for table in tables]
+
+
+def _check_named(tables: list[Table], spec: Spec, keys: Collection[str], found: Findings) -> None:
+    columns = [column for table in tables for column in table.frame.columns]
+    for key in sorted(keys):
+        for name in spec.named(key):
+            if not any(table.find(name) for table in tables):
+                found.faults.append(str(unknown(f"{key.removesuffix('_column')} column", name, columns)))
+
+
+def _renamed(table: Table, spec: Spec) -> Table:
+    names = {column: tidy(new) for old, new in spec.rename.items() if (column := table.find(old))}
+    after = [names.get(column, column) for column in table.frame.columns]
+    if len(set(map(label_key, after))) < len(after) or "" in after:
+        raise OncosiftError(f"--rename would leave a column of {table.label} without a name of its own.")
+    return replace(table, frame=table.frame.rename(names)) if names else table
+
+
+def _untwinned(table: Table) -> Table:
+    """The last column left of those that shared a header gets that header back."""
+    twins, frame = [], table.frame
+    for name in table.twins:
+        left = [each for each in frame.columns if label_key(each.rpartition("#")[0]) == label_key(name)]
+        if len(left) == 1 and name not in frame.columns:
+            frame = frame.rename({left[0]: name})
+        elif left:
+            twins.append(name)
+    return replace(table, frame=frame, twins=tuple(twins))
+
+
+def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
+    named = {key: tuple(filter(None, map(table.find, spec.named(key)))) for key in COLUMN_KEYS}
+    taken = {column for key, columns in named.items() if key not in ("keep", "drop") for column in columns}
+    candidates = [column for column in table.frame.columns if usual_roles(column) and column not in taken]
+
+    def choose(role: str) -> tuple[str, ...]:
+        fitting = [column for column in candidates if role in usual_roles(column)]
+        fitting.sort(key=lambda column: usual_roles(column)[role])
+        return named.get(role) or tuple(fitting if role == "flag_column" else fitting[:1])
+
+    roles = {role: choose(role) for role in FACTS}
+    roles["outcome"] = named["outcome"]
+    if not roles["cancer_type"]:
+        roles["cancer_type"] = tuple(each for each in named["outcome"] if "cancer_type" in usual_roles(each))
+    if spec.person and not named["person"]:
+        roles["person"] = ()
+    long, wells = ({role: choose(role) for role in group} for group in (LONG, WELLS))
+    if long["marker_column"] and long["value_column"] and (named["marker_column"] or _is_text(table, long)):
+        roles |= long
+    elif wells["uids"] and (wells["ratio"] or (wells["p_cancer"] and wells["p_normal"])):
+        roles |= wells
+    elif any(named[role] for role in LONG if role != "marker_column" or spec.value_column is None):
+        raise OncosiftError(
+            f"To read {table.label} in long form, give both --marker-column and --value-column."
+        )
+    return {role: columns for role, columns in roles.items() if columns}
+
+
+def _is_text(table: Table, long: dict[str, tuple[str, ...]]) -> bool:
+    """Whether the column that seems to name markers holds names, and the one for results some numbers."""
+    head = table.take(np.arange(min(table.frame.height, 1000)))
+    names, values = (head.text(*long[role]).drop_nulls() for role in LONG[:2])
+    has_names = 2 * names.cast(pl.Float64, strict=False).null_count() > len(names)
+    return has_names and bool(values.str.contains(r"\d").any())

@@ -1,0 +1,181 @@
+"""Read a table that has a column for each marker, and tell markers from columns that only look like them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from oncosift.arrays import Bools, Floats
+from oncosift.ingestion.cells import Fault, Parsed, censoring_of, flag_missing_codes, parse
+from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.layout import UNNAMED
+from oncosift.ingestion.names import label_key, split_unit, squeezed, usual_roles
+from oncosift.ingestion.results import Results, place_cells
+from oncosift.ingestion.roles import FACTS
+from oncosift.ingestion.spec import Spec
+from oncosift.ingestion.table import Table, mapped
+from oncosift.markers import match_markers
+from oncosift.units import is_concentration
+
+TEXT = "Text, kept as attributes"
+ONE_OUTCOME = "Filled in for one outcome only, so kept as attributes"
+_IDENTIFIER = "Identifiers or row numbers, kept as attributes"
+_QUALITY = "Quality control or handling, kept as attributes"
+_CLINICAL = "Facts about the person, kept as attributes"
+
+# Patterns for a header's words, in lower case with single spaces.
+_QUALITY_WORDS = re.compile(
+    r"\b(qc|ctrl|cv|[lu]?lo[dq]|flag|warning|dilution|volume|bead count|missing ?freq|norm ?scale|row ?check"
+    r"|(hyb|inc|incubation|det|detection|ext|extension|amp|amplification|positive|negative) ?control"
+    r"|ha?emolysis|lipa?emi[ac]|icter(us|ic)|freeze thaws?|storage|date|timestamp)\b|^(well|replicate|rep)$"
+)
+_CLINICAL_WORDS = re.compile(
+    r"(bmi|(body )?weight|height|race|ethnicity|smok(er|ing).*|pack years|(is )?(fe)?male|(tumou?r )?grade"
+    r"|tumou?r size|survival.*|follow ?up.*|visit|time ?point|draw|dob|(.* )?year( of .*)?|age .*)"
+)
+_ID_WORDS = re.compile(
+    r"\b(id|identifier|barcode|mrn|accession|zip|postcode|phone)\b|. (no|nr|num|number|order|code)$"
+    r"|^(unnamed|row|record|index|idx|order|position|serial|lot|box|rack|tube|kit|number|no)( \d+| .*\D)?$"
+)
+_FEWEST_FOR_ORDER = 10
+
+
+def read_wide(
+    table: Table, count: int, spec: Spec, wanted: Sequence[str] | None, found: Findings
+) -> tuple[Results, dict[str, str]]:
+    """The results of `count` samples, and why each other column is no marker.
+
+    With `wanted`, just those columns are read, whatever they look like.
+    """
+    others: dict[str, str] = {}
+    if wanted is None:
+        forced = {column for name in spec.as_marker if (column := table.find(name))}
+        others = {
+            each: why for each in table.free_columns() if each not in forced and (why := _by_name(each))
+        }
+        asked = {"attributes": "Kept as attributes, as asked", "keep": TEXT, "drop": TEXT}
+        others |= {
+            each: why for key, why in asked.items() for name in spec.named(key) if (each := table.find(name))
+        }
+        others = {column: others[column] for column in table.free_columns() if column in others}
+        columns = [column for column in table.free_columns() if column not in others]
+    else:
+        names = [split_unit(column)[0] for column in table.frame.columns]
+        matches = set(match_markers(wanted, dict.fromkeys(names)).values())
+        columns = [column for column, name in zip(table.frame.columns, names, strict=True) if name in matches]
+        forced = set(columns)
+    parsed = parse(table, columns, spec)
+    places, trusted = [], set(map(table.find, spec.as_marker))
+    for place, column in enumerate(columns):
+        if column not in forced and (why := _by_content(table, column, parsed, place)):
+            others[column] = why
+            continue
+        places.append(place)
+        if column not in trusted:
+            flag_missing_codes(parsed, place)
+        parsed.report(table, column, place, found)
+    _apply_qualifiers(table, columns, places, parsed, spec)
+    headers = [split_unit(column) for column in columns]
+    names, units = [name for name, _ in headers], [unit for _, unit in headers]
+    results = Results(names, units, parsed.values, parsed.censoring).select(places)
+    for key, number in Counter(map(label_key, results.markers)).items():
+        if number > 1:
+            twins = [columns[place] for place in places if label_key(names[place]) == key]
+            found.faults.append(
+                f"{table.label} has one marker in several columns: {' and '.join(map(repr, twins))}. "
+                "Leave one out with --ignore, or give it another name with --rename."
+            )
+    if not np.array_equal(table.samples, np.arange(count)):
+        cells = (table.samples + count * np.arange(len(places))[:, None]).ravel()
+        flat = results.values.ravel("F"), results.censoring.ravel("F")
+        results = Results(
+            results.markers, results.units, *place_cells(cells, *flat, (count, len(places)), found)
+        )
+    return results, others
+
+
+def _words(header: str) -> str:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", split_unit(header)[0]).replace("#", " number")
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def _has_concentration(header: str) -> bool:
+    return is_concentration(split_unit(header)[1] or "")
+
+
+def _by_name(column: str) -> str | None:
+    if usual_roles(column).keys() & set(FACTS) - {"outcome"} or _CLINICAL_WORDS.fullmatch(_words(column)):
+        return None if _has_concentration(column) else _CLINICAL
+    if re.fullmatch(rf"{UNNAMED}\d+", column):
+        return "Without a header, so kept as attributes"
+    return _QUALITY if _QUALITY_WORDS.search(_words(column)) else None
+
+
+def _by_content(table: Table, column: str, parsed: Parsed, place: int) -> str | None:
+    values, faults = parsed.values[:, place], parsed.faults[:, place]
+    is_text = faults == Fault.TEXT
+    is_result = (~np.isnan(values) | (parsed.censoring[:, place] != 0) | (faults != 0)) & ~is_text
+    results, texts = np.count_nonzero(is_result), np.count_nonzero(is_text)
+    if _has_concentration(column):
+        return None
+    if texts > results:
+        # Many cells of one word, such as `low`, among real results are results that need explaining.
+        is_wordy = table.frame[column].filter(is_text).n_unique() > 3 or len(np.unique(values[is_result])) < 5
+        return TEXT if is_wordy else None
+    numbers = values[~np.isnan(values)]
+    if len(numbers) and (numbers == np.round(numbers)).all() and not parsed.censoring[:, place].any():
+        is_padded = table.text(column).str.contains(r"^0\d+$").any()
+        if is_padded or _ID_WORDS.search(_words(column)) or _is_serial(numbers):
+            return _IDENTIFIER
+    return None
+
+
+def _is_serial(numbers: Floats) -> bool:
+    """Whether whole numbers count the rows, or were issued one after another."""
+    if len(numbers) < _FEWEST_FOR_ORDER or len(np.unique(numbers)) < len(numbers):
+        return False
+    steps, span = np.diff(numbers), np.ptp(numbers)
+    is_long_code = numbers.min() >= 1e5 and len(str(int(numbers.min()))) == len(str(int(numbers.max())))
+    is_code = is_long_code and (
+        numbers.min() >= 1e7 or span < numbers.min() / 10 or len(numbers) >= 50 and _is_flat(numbers)
+    )
+    return bool((steps > 0).all() or (steps < 0).all() or span < 1.5 * len(numbers) or is_code)
+
+
+def _is_flat(numbers: Floats) -> bool:
+    """Whether numbers are spread evenly over their range, as random codes are and results are not."""
+    even = np.linspace(numbers.min(), numbers.max(), len(numbers))
+    return bool(
+        np.abs(np.sort(numbers) - even).max() < np.ptp(numbers) * min(0.12, 2 / np.sqrt(len(numbers)))
+    )
+
+
+def _apply_qualifiers(
+    table: Table, columns: list[str], places: list[int], parsed: Parsed, spec: Spec
+) -> None:
+    """A column such as `CEA flag` that holds `<` or `>` censors the result beside it."""
+    suffix = re.compile(r"(.+?)(flag|qualifier|operator|sign|censor(ed|ing))")
+    qualifiers = {
+        found[1]: each for each in table.frame.columns if (found := suffix.fullmatch(squeezed(each)))
+    }
+    for place in places if qualifiers else ():
+        if qualifier := qualifiers.get(squeezed(split_unit(columns[place])[0])):
+            sides = mapped(table.text(qualifier), lambda text: censoring_of(text, spec), pl.Int8).fill_null(0)
+            np.copyto(parsed.censoring[:, place], sides.to_numpy(), where=sides.to_numpy() != 0)
+
+
+def tied_to_outcome(results: Results, is_case: Bools) -> dict[int, str]:
+    """The markers that are no results of a test but follow from the outcome, each with the reason."""
+    if is_case.all() or not is_case.any():
+        return {}
+    is_filled = results.is_filled
+    in_cases, in_controls = (is_filled.any(axis=0, where=rows[:, None]) for rows in (is_case, ~is_case))
+    reasons = dict.fromkeys(np.flatnonzero(in_cases != in_controls).tolist(), ONE_OUTCOME)
+    firsts = results.values[[is_case.argmax(), is_case.argmin()]]
+    for place in np.flatnonzero((firsts[0] != firsts[1]) & (firsts == np.round(firsts)).all(axis=0)).tolist():
+        is_copy = (results.values[:, place] == np.where(is_case, *firsts[:, place])).all()
+        if is_copy and results.units[place] is None and len(is_case) >= _FEWEST_FOR_ORDER:
+            reasons[place] = "The outcome in another code, so kept as attributes"
+    return reasons
