@@ -1,0 +1,107 @@
+"""Shortcuts in how samples were collected and measured."""
+
+import re
+
+import numpy as np
+
+from oncosift.arrays import ABOVE, BELOW, Floats, Ints
+from oncosift.stats.encoding import UNKNOWN, binned
+from oncosift.stats.groups import numbered
+from oncosift.stats.resampling import ratio
+from oncosift.study.audit.examiner import Examiner, Finding
+
+_ANCESTRY = re.compile(r"(?<![a-z])(race|ethnic|ancestry)", re.IGNORECASE)
+# Beyond this many, a marker's limits are a number that varies by sample and no longer a plate's signature.
+_SAMPLES_PER_LIMIT = 5
+
+
+def limits(examiner: Examiner) -> Finding:
+    """Tests the value of a limit. Whether a cell is censored at all is biology, and is left out."""
+    action = (
+        "Censored cells are collapsed to one value, and a marker whose limit tracks the outcome is clamped "
+        "to its narrowest range."
+    )
+    cohort, facts = examiner.cohort, dict[str, list[Ints]]()
+    height, known = np.zeros((2, len(examiner.is_case)))
+    for side in (BELOW, ABOVE):
+        for column in np.flatnonzero((cohort.censoring == side).any(axis=0)):
+            seen = np.where(cohort.censoring[:, column] == side, cohort.values[:, column], np.nan)
+            levels = _limit_levels(seen, examiner.batches)
+            if (highest := int(levels.max())) < 1:
+                continue
+            is_known = levels != UNKNOWN
+            places = np.where(is_known, levels / highest, np.nan)
+            is_coarse = highest * _SAMPLES_PER_LIMIT < is_known.sum()
+            facts.setdefault(cohort.markers[column], []).extend([levels] if is_coarse else binned(places))
+            height += np.nan_to_num(places - np.nanmean(places))
+            known += is_known
+    if not facts:
+        return Finding("No marker has more than one limit of detection on a side.", action, count=0)
+    # The mean height of a sample's limits can show a trend that is too faint in any one marker.
+    trial = examiner.trial({**facts, "": binned(ratio(height, known))})
+    more = f"Limits vary in {len(facts):,} of {len(cohort.markers):,} markers."
+    return trial.finding("the limits of detection", action, len(facts), more)
+
+
+def _limit_levels(seen: Floats, batches: Ints) -> Ints:
+    """Each sample's limit as a level, lowest first.
+
+    A batch with one limit gives it to all its samples. Otherwise a high limit would hold more cases merely
+    because their values are higher, with no help from the lab.
+    """
+    rows = np.flatnonzero(~np.isnan(seen))
+    levels = np.full(len(seen), UNKNOWN, np.int32)
+    levels[rows] = np.unique(seen[rows], return_inverse=True)[1]
+    lowest, highest = np.full((2, int(batches.max()) + 1), [[len(seen)], [UNKNOWN]], np.int32)
+    np.minimum.at(lowest, batches[rows], levels[rows])
+    np.maximum.at(highest, batches[rows], levels[rows])
+    return np.where((lowest == highest)[batches], highest[batches], levels)
+
+
+def batch(examiner: Examiner) -> Finding:
+    count = int(examiner.batches.max()) + 1
+    if count < 2:
+        return Finding(
+            "The cohort has no batches to compare.",
+            "Folds are dealt by person. If samples came from several plates or sites, ingest with --batch.",
+            count=0,
+        )
+    cases, sizes = np.bincount(examiner.batches, examiner.is_case), np.bincount(examiner.batches)
+    pure = int(((cases == 0) | (cases == sizes)).sum())
+    kind = "inferred batches" if examiner.cohort.samples["batch_is_inferred"].any() else "batches"
+    more = f"{pure:,} of {count:,} {kind} hold only cases or only controls."
+    action = "Whole batches are held out, so a model is scored only on batches that it has not seen."
+    if pure == count:
+        action = (
+            "No batch holds both classes, so no evaluation can tell batch from outcome. Run them together."
+        )
+    return examiner.trial({"batch": [examiner.batches]}).finding("the batch", action, count, more)
+
+
+def missingness(examiner: Examiner) -> Finding:
+    action = "Missing cells are filled with draws from the training controls, so a gap looks like a control."
+    cohort = examiner.cohort
+    is_missing = np.isnan(cohort.values) & (cohort.censoring == 0)
+    columns = np.flatnonzero(is_missing.any(axis=0))
+    if not len(columns):
+        return Finding("No cell is missing.", action, count=0)
+    facts: dict[str, list[Ints]] = {cohort.markers[it]: [is_missing[:, it].view(np.int8)] for it in columns}
+    trial = examiner.trial({**facts, "": binned(is_missing.sum(axis=1, dtype=np.float64))})
+    more = f"Missing cells: {is_missing.sum():,}, in {len(columns):,} of {len(cohort.markers):,} markers."
+    return trial.finding("which cells are missing", action, len(columns), more)
+
+
+def demographics(examiner: Examiner) -> Finding:
+    action = (
+        "Age and sex are not inputs unless asked for, and appear as a baseline. Markers that follow them can "
+        "still gain: compare auc with auc_within_age_sex."
+    )
+    samples, attributes = examiner.cohort.samples, examiner.cohort.attributes
+    categories = [samples["sex"], *(column for column in attributes if _ANCESTRY.search(column.name))]
+    facts = {"age": binned(samples["age"].cast(float).to_numpy())}
+    facts |= {column.name: [numbered(column)] for column in categories if column.n_unique() > 1}
+    facts = {name: forms for name, forms in facts.items() if forms}
+    if not facts:
+        return Finding("The cohort has no age, sex or ethnicity that varies.", action)
+    *others, last = facts
+    return examiner.trial(facts).finding(f"{', '.join(others)} and {last}" if others else last, action)
