@@ -10,6 +10,7 @@ from oncosift.arrays import Floats
 from oncosift.errors import OncosiftError
 from oncosift.study.contenders import Contender
 from oncosift.study.fitting import Lock, fit_and_lock
+from oncosift.study.importance import importance
 from oncosift.study.inputs import Inputs
 from oncosift.study.plan import Plan
 from oncosift.study.preparation import Preparation
@@ -105,15 +106,17 @@ def fit_fold(
     training = group.training(features, fold.train, plan.design, fold.seed(plan.design.seed))
     kept = np.searchsorted(fold.train, fold.kept)
     lock, fitted = fit_and_lock(model, training, kept, plan.design, plan.ranks_only)
-    scores = np.empty(0)
+    scores, diagnostics = np.empty(0), dict(fitted.diagnostics)
     if len(fold.test):
         held_out = group.cohort.take(fold.test)
         features = preparation.features(held_out, False, model.sees_filled)
         if plan.design.task == "detection":
             scores = lock.scores(model, features)
+            if fold.repeat == 1 and not plan.ranks_only:
+                diagnostics["marker_importance"] = importance(model, lock, features, group.labels[fold.test])
         else:
             scores = np.zeros((len(features), len(group.classes)))
             known = [group.classes.index(kind) for kind in lock.classes]
             scores[:, known] = lock.probabilities(model, features, held_out.samples["sex"])
     kept_lock = lock if keeps_model else replace(lock, state=None)
-    return Outcome(None, scores, kept_lock, fitted.diagnostics, fitted.notes)
+    return Outcome(None, scores, kept_lock, diagnostics, fitted.notes)
