@@ -9,12 +9,14 @@ from oncosift_models.comparators import AdaBoost, DecisionTree, NaiveBayes, Neur
 from oncosift_models.knn import Knn
 from oncosift_models.lgbm_ensemble import LgbmEnsemble
 from oncosift_models.logistic import Logistic
+from oncosift_models.sift import Sift
 from oncosift_models.svm import Svm
 
 
 @hookimpl
 def oncosift_models() -> list[type[Model]]:
     return [
+        Sift,
         LgbmEnsemble,
         Svm,
         Knn,

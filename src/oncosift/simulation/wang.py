@@ -105,9 +105,9 @@ def _case_levels(marker: _Marker, types: list[str], rng: np.random.Generator) ->
     """Levels in control SDs. With so few cases, free draws would miss the paper's AUC by up to 0.08."""
     normal = NormalDist()
     shift = sqrt(2) * normal.inv_cdf(marker.auc)
-    levels = np.array([normal.inv_cdf((rank + 0.5) / len(types)) + shift for rank in range(len(types))])
+    ordered = np.array([normal.inv_cdf((rank + 0.5) / len(types)) + shift for rank in range(len(types))])
     # Half of the marker's own type take the highest levels, which then rise further at little gain in AUC.
     soars = np.array([name == marker.soars_in for name in types]) & (rng.random(len(types)) < 0.5)
-    levels = levels[(rng.random(len(types)) + soars).argsort().argsort()]
+    levels: Floats = ordered[(rng.random(len(types)) + soars).argsort().argsort()]
     levels[soars] += rng.exponential(_SOARING_SDS, np.count_nonzero(soars)).clip(max=2 * _SOARING_SDS)
     return levels

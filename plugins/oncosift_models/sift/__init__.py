@@ -1,0 +1,5 @@
+"""`sift`: lines, tails and trees, blended by how well each predicts held-out people and plates."""
+
+from oncosift_models.sift.model import Sift
+
+__all__ = ["Sift"]
