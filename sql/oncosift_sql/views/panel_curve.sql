@@ -31,7 +31,7 @@ figures AS (
 )
 
 SELECT
-    study, model, kind, bound,
+    study, model, points.kind, bound,
     markers,
     len(markers)::INTEGER AS size,
     cost, hours,
