@@ -2,7 +2,7 @@
 
 import click
 
-from oncosift.cli.output import print_frame, say
+from oncosift.cli.output import say
 
 
 @click.group(invoke_without_command=True)
@@ -12,7 +12,10 @@ def models(ctx: click.Context) -> None:
     if ctx.invoked_subcommand is None:
         from oncosift.plugin import registry
 
-        print_frame(registry.models())
+        for row in registry.models().iter_rows(named=True):
+            default = "; runs by default" if row["runs_by_default"] else ""
+            say(f"{row['model']} (from {row['package']}; {row['tasks']}{default})")
+            say(f"    {row['description']}\n    Options: {row['options'] or 'none'}")
 
 
 @models.command()
