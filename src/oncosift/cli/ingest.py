@@ -1,13 +1,16 @@
 """Commands that read lab files."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 import oncosift
-from oncosift.cli.output import print_frame
+from oncosift.cli.output import print_frame, say
 from oncosift.cli.shared import db_option, replace_option
+
+log = logging.getLogger(__name__)
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -119,3 +122,21 @@ def outcome_options(command: Command) -> Command:
 def ingest(files: tuple[str, ...], **options: Any) -> None:
     """Read a cohort from CSV, TSV, Excel or Parquet files, check it and store it."""
     print_frame(oncosift.ingest(files, **options))
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--spec-only", is_flag=True, help="Print the spec alone, to save it as a file.")
+@outcome_options
+@reading_options
+@db_option
+def inspect(files: tuple[str, ...], spec_only: bool, db: str | None, **options: Any) -> None:
+    """Show what ingest sees in a file, and print a spec to start from. Nothing is stored."""
+    seen = oncosift.inspect(files, **options)
+    if not spec_only:
+        for (table,), columns in seen.columns.group_by("table", maintain_order=True):
+            print_frame(columns.drop("table"), str(table))
+        say("\n".join(["", *seen.notes, "", "# A spec to start from. Save it, and pass it with --spec."]))
+    say(seen.spec.rstrip())
+    for problem in seen.problems:
+        log.warning("%s", problem)

@@ -1,7 +1,8 @@
 """Read lab files: file -> grid of text -> table -> joined samples -> parsed cells -> cohort."""
 
+from oncosift.ingestion.inspection import Inspection, inspect
 from oncosift.ingestion.omega import omega_score
 from oncosift.ingestion.storing import ingest
 from oncosift.ingestion.unlabelled import read_frame, read_samples
 
-__all__ = ["ingest", "omega_score", "read_frame", "read_samples"]
+__all__ = ["Inspection", "ingest", "inspect", "omega_score", "read_frame", "read_samples"]

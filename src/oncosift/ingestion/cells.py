@@ -82,11 +82,11 @@ class Parsed:
 def parse(table: Table, columns: Sequence[str], spec: Spec) -> Parsed:
     """Cast every cell, then read each distinct text that the cast left over."""
     frame = table.frame[list(columns)]
-    shape = (table.frame.height, len(columns))
+    shape = (len(columns), table.frame.height)
     cast = frame.select(pl.all().cast(pl.Float64, strict=False)).to_numpy(order="fortran", writable=True)
     values = cast.ravel("F") if columns else np.zeros(0)
     censoring, faults = np.zeros(len(values), np.int8), np.zeros(len(values), np.int8)
-    parsed = Parsed(*(each.reshape(shape, order="F") for each in (values, censoring, faults)))
+    parsed = Parsed(values.reshape(shape).T, censoring.reshape(shape).T, faults.reshape(shape).T)
     if not len(values):
         return parsed
     texts = pl.concat([_leftover_text(column) for column in frame])
@@ -97,7 +97,7 @@ def parse(table: Table, columns: Sequence[str], spec: Spec) -> Parsed:
     )
     if spec.decimal == "comma" or table.has_semicolons or read["has_comma"].any():
         marks = _marks(texts, places, read)
-        _settle_separators(parsed, marks.reshape(shape, order="F"), table, spec)
+        _settle_separators(parsed, marks.reshape(shape).T, table, spec)
     for word in spec.missing:
         if (code := pl.Series([word]).cast(pl.Float64, strict=False).item()) is not None:
             values[(values == code) & (censoring == 0)] = np.nan

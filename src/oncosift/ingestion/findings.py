@@ -14,7 +14,7 @@ from oncosift.ingestion.table import Table
 
 log = logging.getLogger(__name__)
 
-_CELLS_SHOWN = 20
+_CELLS_SHOWN = 12
 _PROBLEMS_SHOWN = 60
 _LONGEST_CELL = 60
 
@@ -43,7 +43,7 @@ class BadCells:
         shown = zip(self.table.lines[self.rows], self.texts(_CELLS_SHOWN), strict=False)
         cells = ", ".join(f"row {line} {text!r}" for line, text in shown)
         rest = f" and {len(self.rows) - _CELLS_SHOWN:,} more" if len(self.rows) > _CELLS_SHOWN else ""
-        return f"{self.table.label}, column {self.column!r}: {self.fault}: {cells}{rest}. {self.cure}"
+        return f"{self.table.label}, column {self.column!r}: {self.fault}: {cells}{rest}."
 
 
 @dataclass
@@ -73,7 +73,11 @@ class Findings:
     def problems(self) -> list[str]:
         """Every problem in a sentence or two, cut short where there are very many."""
         count = len(self.faults) + len(self.bad_cells)
-        shown = [*self.faults, *map(str, self.bad_cells[:_PROBLEMS_SHOWN])]
+        shown = list(self.faults)
+        cures: set[str] = set()
+        for bad in self.bad_cells[:_PROBLEMS_SHOWN]:
+            shown.append(str(bad) if bad.cure in cures else f"{bad} {bad.cure}")
+            cures.add(bad.cure)
         rest = (each.column for each in self.bad_cells[_PROBLEMS_SHOWN:])
         return shown + ([f"More problems lie in {listing(rest)}."] if count > len(shown) else [])
 

@@ -62,7 +62,7 @@ class Joined:
         merged, differing = self.gather(parts)
         for (table, _), rows in zip(parts, differing, strict=True):
             fault = "differs from an earlier row or file for the same sample"
-            cure = "Mend it. If these are different samples, repeat --id to add the column that tells them apart."
+            cure = "Mend it. If the samples differ, repeat --id to add the column that tells them apart."
             found.cells(table, table.roles[role][0], rows, fault, cure)
         return merged
 

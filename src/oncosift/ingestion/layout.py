@@ -47,6 +47,19 @@ def find_tables(sources: Sequence[Source], spec: Spec, names: Sequence[str], fou
     return tables
 
 
+def every_table(source: Source, spec: Spec, found: Findings) -> list[Table]:
+    """The table of each sheet that has one."""
+    if not source.is_workbook:
+        return find_tables([source], spec, (), found)
+    tables = []
+    for read in read_sheets(source).values():
+        try:
+            tables.append(_cut(read(), spec, set(), found))
+        except OncosiftError as error:
+            found.note(1, str(error))
+    return tables
+
+
 def from_frame(label: str, frame: pl.DataFrame) -> Table:
     """A typed frame as a table. Its floats stay floats."""
     if frame.is_empty():
@@ -75,10 +88,10 @@ def _header(grid: Grid, keys: set[str]) -> tuple[int, int]:
 
     Among the rows that are about as wide as the table, it is the first with the most known names.
     """
-    rows = [[cell for cell in row if cell] for row in _texts(grid.cells.head(_HEAD))]
+    rows = [[cell for cell in row if cell and not cell.isspace()] for row in grid.cells.head(_HEAD).rows()]
     widest, best = max(map(len, rows), default=0), (-1, 0, 0)
     for place, row in enumerate(rows):
-        words = {cell for cell in row if not _NUMBER.fullmatch(cell)}
+        words = {tidy(cell) for cell in row if not _NUMBER.fullmatch(cell)}
         named = len({_key(word) for word in words} & keys)
         if 2 * len(row) > widest or named > 1:
             score = 2 * named + sum(bool(usual_roles(word) or split_unit(word)[1]) for word in words)
@@ -87,7 +100,7 @@ def _header(grid: Grid, keys: set[str]) -> tuple[int, int]:
 
 
 def _best_sheet(source: Source, grids: dict[str, Grid], keys: set[str], found: Findings) -> Grid:
-    fits = {}
+    fits: dict[str, tuple[bool, int, bool, bool]] = {}
     for name, grid in grids.items():
         if not any(grid.cells.equals(grids[other].cells) for other in fits):
             place, named = _header(grid, keys)
@@ -107,15 +120,13 @@ def _best_sheet(source: Source, grids: dict[str, Grid], keys: set[str], found: F
     return grids[best[0]]
 
 
-def _matching(cells: pl.DataFrame, texts: Sequence[str]) -> Ints:
-    """The rows whose cells are these texts."""
-    rows = np.arange(cells.height)
-    for column, text in zip(cells, texts, strict=True):
-        part = column if len(rows) == cells.height else column.gather(rows)
-        rows = rows[(clean(part).fill_null("") == text).to_numpy()]
-        if not len(rows):
-            break
-    return rows
+def _idle_rows(cells: pl.DataFrame, rows: Ints, header: list[str]) -> list[int]:
+    """Those of these rows that are empty or repeat the header. A few columns rule out nearly all others."""
+    for column, name in zip(cells.get_columns()[:20], header, strict=False):
+        if len(rows):
+            rows = rows[clean(column.gather(rows)).fill_null("").is_in(["", name]).to_numpy()]
+    texts = _texts(cells[rows])
+    return [row for row, text in zip(rows.tolist(), texts, strict=True) if text == header or not any(text)]
 
 
 def _cut(grid: Grid, spec: Spec, keys: set[str], found: Findings) -> Table:
@@ -131,8 +142,7 @@ def _cut(grid: Grid, spec: Spec, keys: set[str], found: Findings) -> Table:
             f"{name} ({u})" if u and is_unit(u) else name for name, u in zip(header, units, strict=True)
         ]
         is_data[place + 1] = False
-    is_data[_matching(grid.cells, [""] * len(header))] = False
-    is_data[_matching(grid.cells, top[0])] = False
+    is_data[_idle_rows(grid.cells, np.flatnonzero(is_data), top[0])] = False
     width = max(number for number, name in enumerate(header, 1) if name)
     notes = _footnotes(grid, np.flatnonzero(is_data), width, sum(map(bool, header)))
     is_data[notes] = False
@@ -174,7 +184,7 @@ def _check_widths(
     if is_long.any():
         faults.append(
             f"{label} has more cells than its header's {most} in row {listing(lines[is_long])}. "
-            "Put quotation marks round a cell that holds the delimiter, or check --delimiter and --header-row."
+            "Quote any cell that holds the delimiter, or check --delimiter and --header-row."
         )
     if (fields < least).any() and not spec.pad_rows:
         faults.append(

@@ -61,7 +61,7 @@ def _names(table: Table, headers: pl.Series, spec: Spec) -> pl.Series:
     spellings: dict[str, dict[str, str]] = {}
     for name in names.values():
         spellings.setdefault(marker_key(name), {}).setdefault(label_key(name), name)
-    chosen = {}
+    chosen: dict[str, str] = {}
     for group in spellings.values():
         is_apart = False
         if len(group) > 1:
@@ -180,8 +180,8 @@ def _check_replicates(table: Table, cells: Ints, found: Findings) -> None:
     ]
     if apart:
         found.faults.append(
-            f"{table.label} has several results for one sample and marker, in row {listing(repeated.lines, 10)}, "
-            f"that differ in {listing(map(repr, apart))}. If they are separate draws, repeat --id to add the "
-            "column that tells them apart, and name the --person. If they are separate assays, repeat "
-            "--marker-column. If they are replicates, pass --replicates mean."
+            f"{table.label} has several results for one sample and marker, which differ in "
+            f"{listing(map(repr, apart))}: row {listing(repeated.lines, 10)}. If they are separate draws, "
+            "repeat --id to add the column that tells them apart, and name the --person. If they are "
+            "separate assays, repeat --marker-column. If they are replicates, pass --replicates mean."
         )

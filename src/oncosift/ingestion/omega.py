@@ -1,4 +1,4 @@
-"""Cohen's omega score: the evidence for a mutation in plasma DNA, summed over the wells that were sequenced."""
+"""Cohen's omega score: the evidence for a mutation in plasma DNA, summed over the sequenced wells."""
 
 import numpy as np
 import polars as pl

@@ -37,9 +37,10 @@ def infer_plates(values: Floats, censoring: NDArray[np.int8]) -> pl.Series | Non
         rows = np.flatnonzero((plates == _UNKNOWN) & (codes != _UNKNOWN).any(axis=0))
         is_open[:] = False
         plates[rows], is_open[rows] = _place(codes[:, rows], _profiles(codes, plates))
-    if _are_dilutions(_profiles(codes, plates), limits):
+    profiles = _profiles(codes, plates)
+    if _are_dilutions(profiles, limits):
         return None
-    plates = _fill_runs(plates)
+    plates = _fill_runs(_absorb_fragments(plates, profiles[0]))
     if np.mean(plates != _UNKNOWN) < _LEAST_PLACED or len(np.unique(plates[plates != _UNKNOWN])) < 2:
         return None
     order = pl.Series(plates).filter(plates != _UNKNOWN).unique(maintain_order=True)
@@ -53,7 +54,8 @@ def _telling_limits(values: Floats, censoring: NDArray[np.int8]) -> tuple[Ints, 
     A marker tells of plates if its limit varies, and goes with another marker's limit or with the row order.
     """
     is_below = (censoring == BELOW) & ~np.isnan(values)
-    codes, limits = [], []
+    codes: list[Ints] = []
+    limits = []
     for marker in np.argsort(-is_below.sum(axis=0), kind="stable"):
         rows = np.flatnonzero(is_below[:, marker])
         shown = values[rows, marker]
@@ -87,7 +89,7 @@ def _comes_in_runs(codes: Ints, least: float = 0.2) -> bool:
 def _seed(codes: Ints) -> Ints:
     """Group by the most censored marker's limit, and split each group in which another limit varies."""
     order = np.argsort(-(codes != _UNKNOWN).sum(axis=1), kind="stable")
-    plates = codes[order[0]].astype(np.int64)
+    plates: Ints = codes[order[0]].astype(np.int64)
     for marker in codes[order[1:]]:
         rows = np.flatnonzero((plates != _UNKNOWN) & (marker != _UNKNOWN))
         span = int(marker.max()) + 1
@@ -146,6 +148,20 @@ def _are_dilutions(profiles: Ints, limits: list[Floats]) -> bool:
     is_shown = profiles != _UNKNOWN
     common = np.round(np.max(factors, axis=0, where=is_shown, initial=1))
     return bool(np.isclose(factors, common)[is_shown].all())
+
+
+def _absorb_fragments(plates: Ints, limits: Ints) -> Ints:
+    """A small group joins the largest one with the same limit for the most censored marker.
+
+    Such a group is often a few samples run again for some markers. Holding out too much at once cannot leak.
+    """
+    placed = plates[plates != _UNKNOWN]
+    sizes = np.bincount(placed, minlength=len(limits))
+    groups = pl.DataFrame({"size": sizes, "limit": limits}).with_row_index()
+    is_fragment = (pl.col("size") < float(np.median(sizes[placed])) / 3) & (pl.col("limit") != _UNKNOWN)
+    largest = pl.col("index").get(pl.col("size").arg_max()).over("limit")
+    homes = groups.select(pl.when(is_fragment).then(largest).otherwise("index")).to_series().to_numpy()
+    return np.append(homes.astype(np.int64), _UNKNOWN)[plates]
 
 
 def _fill_runs(plates: Ints) -> Ints:

@@ -112,7 +112,7 @@ class Reader:
                 else:
                     groups.setdefault(label_key(column), []).append(part)
                 reasons.setdefault(reason, []).append(column)
-        attributes = {}
+        attributes: dict[str, pl.Series] = {}
         for parts in groups.values():
             merged, differing = joined.gather(parts)
             if any(rows.any() for rows in differing):
@@ -167,7 +167,7 @@ class Reader:
         if not results.markers:
             raise OncosiftError(
                 " ".join(["No column is a marker.", *(note.reason for note in found.notes)])
-                + " Use --as-marker for a column of results, or --marker-column and --value-column for long form."
+                + " Name one with --as-marker, or give --marker-column and --value-column for long form."
             )
         return assemble(name, self._with_plates(samples, results), results, attributes, spec)
 

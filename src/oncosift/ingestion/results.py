@@ -56,7 +56,8 @@ def place_cells(
     size = shape[0] * shape[1]
 
     def total(is_counted: Bools, weights: Floats | None = None) -> Floats:
-        return np.bincount(cells[is_counted], None if weights is None else weights[is_counted], size) * 1.0
+        chosen = None if weights is None else weights[is_counted]
+        return np.bincount(cells[is_counted], chosen, size).astype(np.float64)
 
     has_value = ~np.isnan(values)
     is_measured = total(has_value & (censoring == 0)) > 0

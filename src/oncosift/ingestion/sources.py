@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import mode
+from typing import Literal
 
 import charset_normalizer
 import clevercsv
@@ -131,7 +132,7 @@ def read_text(source: Source, spec: Spec) -> Grid:
     head = list(islice(io.StringIO(text[: 1 << 20], newline=None), _HEAD))
     delimiter = _delimiter("".join(line for line in head[:60] if line.strip())[:8000], spec.delimiter)
     try:
-        width = mode(len(row) for row in csv.reader(reversed(head[:]), delimiter=delimiter) if row)
+        width = mode(len(row) for row in csv.reader(head, delimiter=delimiter) if row)
         _check_shape(name, text.count("\n") or text.count("\r"), width)
         return _split(name, text.encode(errors="replace"), delimiter, width)
     except (csv.Error, pa.ArrowInvalid, ValueError) as error:
@@ -145,7 +146,7 @@ def _split(name: str, data: bytes, delimiter: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width. It hands back the others, which return to their places."""
     odd: dict[int, str] = {}
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+    def set_aside(row: pyarrow.csv.InvalidRow) -> Literal["skip"]:
         odd[(row.number or 0) - 1] = row.text
         return "skip"
 

@@ -101,8 +101,9 @@ def _read(
     matches = match_markers(markers, results.markers)
     if absent := [marker for marker in markers if marker not in matches]:
         raise OncosiftError(
-            f"{' and '.join(table.label for table in tables)} lacks these markers: {listing(absent)}. If one has "
-            f"another name there, use --rename. The columns: {listing(c for t in tables for c in t.frame.columns)}."
+            f"These markers are not in {listing(table.label for table in tables)}: {listing(absent)}. "
+            "If one has another name there, use --rename. "
+            f"The columns are {listing(column for table in tables for column in table.frame.columns)}."
         )
     places = {marker: place for place, marker in enumerate(results.markers)}
     results = replace(results.select([places[matches[marker]] for marker in markers]), markers=list(markers))

@@ -139,7 +139,7 @@ def _is_serial(numbers: Floats) -> bool:
     steps, span = np.diff(numbers), np.ptp(numbers)
     is_long_code = numbers.min() >= 1e5 and len(str(int(numbers.min()))) == len(str(int(numbers.max())))
     is_code = is_long_code and (
-        numbers.min() >= 1e7 or span < numbers.min() / 10 or len(numbers) >= 50 and _is_flat(numbers)
+        numbers.min() >= 1e7 or span < numbers.min() / 10 or (len(numbers) >= 50 and _is_flat(numbers))
     )
     return bool((steps > 0).all() or (steps < 0).all() or span < 1.5 * len(numbers) or is_code)
 
