@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from oncosift.study.design import Design
 from oncosift.study.plan import Plan
 
 
@@ -14,8 +15,14 @@ def evaluation(plan: Plan) -> str:
         f"{design.test_share:.0%} split" if design.test_share else f"{plan.deal.record['folds'].item()} folds"
     )
     split = f"{design.repeats} x {split}" if design.repeats > 1 else split
+    held_out = f"{split}, batches held out" if plan.deal.by_batch else f"{split} at random"
+    text = ", ".join([held_out, *departures(design)])
+    return labelled(text, plan.role.is_published, plan.cohort.is_simulated)
+
+
+def departures(design: Design) -> list[str]:
+    """The design's choices that differ from the safe default, however the models are tested."""
     choices = {
-        f"{split}, batches held out" if plan.deal.by_batch else f"{split} at random": True,
         "limits as recorded": design.limits == "as-recorded",
         "limits only collapsed": design.limits == "collapse",
         "gaps filled with medians": design.missing == "median",
@@ -23,8 +30,7 @@ def evaluation(plan: Plan) -> str:
         "markers chosen before the split": design.select == "subsets-before-split",
         "own cut": design.cut == "own",
     }
-    text = ", ".join(choice for choice, applies in choices.items() if applies)
-    return labelled(text, plan.role.is_published, plan.cohort.is_simulated)
+    return [choice for choice, applies in choices.items() if applies]
 
 
 def labelled(text: str, is_published: bool, is_simulated: bool) -> str:

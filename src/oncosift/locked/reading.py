@@ -1,0 +1,83 @@
+"""Read the samples that a locked model is to score, from files or from a data frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from oncosift.cohort import Cohort
+from oncosift.errors import OncosiftError, listing
+from oncosift.ingestion import read_frame, read_samples
+from oncosift.locked.binding import for_groups_in
+from oncosift.locked.frozen import Frozen
+from oncosift.markers import match_markers
+
+_FACTS = ("age", "sex", "stage", "cancer_type", "batch")
+
+
+def files_in(data: object) -> list[str | Path]:
+    items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
+    return list(items) if all(isinstance(item, str | Path) for item in items) else []
+
+
+def read(parts: Sequence[Frozen], data: Any, options: Mapping[str, Any]) -> tuple[list[Frozen], Cohort]:
+    """The samples, and the models less any group whose markers are absent along with its samples."""
+    source = files_in(data) or _frame(data)
+    try:
+        return list(parts), _read(source, parts, _markers(parts), options)
+    except OncosiftError as error:
+        if not any(part.by for part in parts):
+            raise
+        # A file of women need not have the men's markers.
+        everyone = [{*scorer.inputs.markers} for scorer in parts[0].scorers.values()]
+        try:
+            facts = _read(source, parts, sorted(set.intersection(*everyone)), options)
+        except OncosiftError:
+            raise error from None
+    present = [for_groups_in(part, facts) for part in parts]
+    return present, _read(source, present, _markers(present), options)
+
+
+def _markers(parts: Sequence[Frozen]) -> list[str]:
+    markers: list[str] = []
+    for part in parts:
+        known = match_markers(part.units, markers)
+        markers += [marker for marker in part.units if marker not in known]
+    return markers
+
+
+def _read(
+    source: list[str | Path] | pl.DataFrame,
+    parts: Sequence[Frozen],
+    markers: list[str],
+    options: Mapping[str, Any],
+) -> Cohort:
+    # Sex rules some cancer types out, even where it is no input.
+    names = dict.fromkeys(name for part in parts for name in [*part.facts, *["sex"] * part.is_origin])
+    wanted: dict[str, Any] = {
+        "facts": [name.casefold() for name in names if name.casefold() in _FACTS],
+        "attributes": [name for name in names if name.casefold() not in _FACTS],
+        "problems": "by_row",
+    }
+    if isinstance(source, pl.DataFrame):
+        return replace(read_frame(source, markers, **wanted, **options), name="the data frame")
+    return replace(read_samples(source, markers, **wanted, **options), name=listing(source))
+
+
+def _frame(data: Any) -> pl.DataFrame:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return data.lazy().collect()
+    if hasattr(data, "select_dtypes"):
+        # A pandas column may mix numbers with text such as `<0.5`, which Arrow cannot hold.
+        mixed = data.columns[data.dtypes == "O"]
+        data = data.astype(dict.fromkeys(mixed, "string")).rename(columns=str)
+        return pl.DataFrame(pa.Table.from_pandas(data, preserve_index=any(data.index.names)))
+    if hasattr(data, "__arrow_c_stream__"):
+        return pl.DataFrame(data)
+    raise OncosiftError(
+        "Markers bind by name, so give a file or a Polars, pandas or Arrow table with named columns, "
+        f"not this {type(data).__name__}."
+    )
