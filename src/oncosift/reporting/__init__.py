@@ -1,0 +1,35 @@
+"""A study as one self-contained web page, for reviewers."""
+
+import logging
+from pathlib import Path
+
+from oncosift.errors import OncosiftError
+from oncosift.files import replacing
+from oncosift.reporting.evidence import open_evidence
+from oncosift.reporting.rendering import render
+from oncosift.reporting.sections import compose
+from oncosift.warehouse.connection import Database, locate
+
+__all__ = ["report"]
+
+log = logging.getLogger(__name__)
+
+
+def report(study: str, output: str | Path, *, model: str | None = None, db: Database = None) -> Path:
+    """Write a study's report, and return its path.
+
+    `model` is the one that the report leads with: by default `sift`, else the best that is not a baseline.
+    """
+    target, warehouse = Path(output).expanduser(), locate(db)
+    if target.exists() and warehouse.exists() and target.samefile(warehouse):
+        raise OncosiftError(f"{target} is the warehouse. Give the report another --output.")
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise OncosiftError(f"The report is a web page, and {target} does not end in .html. Rename it so.")
+    with open_evidence(study, model, db) as evidence:
+        page = compose(evidence)
+    # Drawing is the slow part, and by now the warehouse is free again.
+    text = render(page)
+    with replacing(target) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+    log.info("The report is in %s.", target)
+    return target

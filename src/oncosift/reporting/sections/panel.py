@@ -1,0 +1,136 @@
+"""Which markers matter, and which are worth paying for."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from oncosift.reporting import charts
+from oncosift.reporting.evidence import Evidence
+from oncosift.reporting.page import Block, Chart, Figure, Plot, Table, Text
+from oncosift.reporting.phrases import Estimate, counted, number, sentences, series, share, when
+from oncosift.reporting.sections import methods
+from oncosift.reporting.study import Query, Study
+
+_MOST_MARKERS = 15
+
+
+def importance(evidence: Evidence) -> Iterator[Block]:
+    plots, is_any_lowered = [], False
+    for part in evidence.parts:
+        rows = evidence.query(
+            "FROM marker_importance WHERE study = ? AND model = ? AND subgroup = ? AND importance > 0 "
+            "ORDER BY importance DESC, marker LIMIT ?",
+            *(part.study.name, part.study.lead, part.group, _MOST_MARKERS),
+        )
+        if rows.height:
+            lowered = rows.filter(pl.col("in_cases") < 0)["marker"].to_list()
+            is_any_lowered |= bool(lowered)
+            chart = charts.bars(
+                dict(rows["marker", "importance"].rows()), "Mean absolute share of the score", lowered
+            )
+            plots.append(Plot(part.lead_title, part.study.marks, chart))
+    caption = sentences(
+        f"How far each of the leading inputs, up to {_MOST_MARKERS}, moves the scores of a sample of held-out "
+        "cases and controls. Markers that carry the same signal share the credit, and none of this shows cause.",
+        when(is_any_lowered, "A hollow bar is an input that on average lowers the scores of cases."),
+    )
+    yield Figure("importance", "Marker importance", caption, plots)
+
+
+def recommendation(query: Query, study: Study) -> str:
+    """The recommended panel, in a sentence or two."""
+    found = query("FROM panel_curve WHERE study = ? AND is_recommended", study.name).to_dicts()
+    if not found:
+        return ""
+    point = found[0]
+    estimate = Estimate(point["sensitivity"], point["low"], point["high"])
+    return (
+        f"The search recommends {counted(point['size'], 'marker')} ({series(point['markers'])}), at a list "
+        f"price of {point['cost']:,.2f}. Repeated inside every fold, that search found "
+        f"{estimate.prose('.1%')} of held-out cases at {share(study.record['specificity'])} specificity, read "
+        "off the curve. The recommendation looked at these figures, so they are slightly optimistic for it."
+    )
+
+
+def blocks(evidence: Evidence) -> Iterator[Block]:
+    if not (study := evidence.panel):
+        return
+    query, target = evidence.query, share(study.record["specificity"])
+    if study is not evidence.main:
+        source = f"These results are from the study {study.name}, the newest panel search on this cohort."
+        yield Text(sentences(source, methods.testing(study), *study.notes))
+    curve = query("FROM panel_curve WHERE study = ?", study.name)
+    plots = [
+        Plot(f"By {kind}", study.marks, Chart(partial(_draw_curve, curve=curve, kind=kind, target=target)))
+        for kind in ("size", "cost")
+        if kind in curve["kind"]
+    ]
+    caption = (
+        "The best panel within each bound. The search was repeated inside every fold, and scored on the samples "
+        "that it had not seen. Bands give 95% confidence intervals. Prices are in the price list's currency."
+    )
+    yield Figure("panel", "What a larger or dearer panel buys", caption, plots)
+    yield _table(curve, study, target)
+    chosen = query(
+        "SELECT marker, share FROM panel_choices WHERE study = $1 "
+        "AND model IN (SELECT model FROM panel_curve WHERE study = $1 AND is_recommended) "
+        "ORDER BY share DESC, marker LIMIT $2",
+        *(study.name, _MOST_MARKERS),
+    )
+    if chosen.height:
+        chart = charts.bars(dict(chosen.rows()), "Folds that chose it", is_share=True)
+        caption = (
+            "For the recommended bound. A marker that few folds chose has near substitutes, or adds little."
+        )
+        yield Figure("panel", "How often each marker was chosen", caption, [Plot("", study.marks, chart)])
+
+
+def _table(curve: pl.DataFrame, study: Study, target: str) -> Table:
+    rows = [
+        [
+            series(point["markers"], 10) + when(point["is_recommended"], " (recommended)"),
+            f"{point['size']:,}",
+            number(point["cost"], ",.2f"),
+            number(point["hours"], ",.1f"),
+            Estimate(point["sensitivity"], point["low"], point["high"]).text(".1%"),
+            "{} ({})".format(*(number(point[it], ".1%").rstrip("%") for it in ("loss", "loss_high"))),
+        ]
+        for point in curve.to_dicts()
+    ]
+    kinds = curve["kind"].to_list()
+    for kind in dict.fromkeys(reversed(kinds)):
+        rows.insert(kinds.index(kind), [f"The best within each {kind}"])
+    caption = (
+        f"The markers are those chosen on all samples. Sensitivity is at {target} specificity, read off the "
+        "held-out curve. Loss is in points against the best panel, with its one-sided upper 95% bound."
+    )
+    columns = ["Markers", "Size", "Cost", "Hours", "Sensitivity (95% CI)", "Loss (bound)"]
+    return Table("panel", "Panels", caption, columns, rows, study.marks)
+
+
+def _draw_curve(axes: Axes, curve: pl.DataFrame, kind: str, target: str) -> None:
+    # All of a large cohort's markers would lie far to the right of every panel, so they are a level line.
+    points = curve.filter(pl.col("model") != "all-markers", kind=kind).sort("bound")
+    entries: list[tuple[Artist, str]] = []
+    low, high = (points[bound].to_numpy() for bound in ("low", "high"))
+    axes.fill_between(points["bound"], low, high, color=charts.BLUE, alpha=0.13, linewidth=0)
+    (line,) = axes.plot(points["bound"], points["sensitivity"], "o-", color=charts.BLUE)
+    entries.append((line, "Best panel"))
+    for point in curve.filter(model="all-markers").head(1).to_dicts():
+        level = axes.axhline(point["sensitivity"], color=charts.GREY, linestyle=":")
+        entries.append((level, f"All {point['size']:,} markers"))
+    for point in points.filter("is_recommended").to_dicts():
+        (ring,) = axes.plot(
+            point["bound"], point["sensitivity"], "D", color=charts.VERMILION, ms=9, mfc="none"
+        )
+        entries.append((ring, "Recommended"))
+    label = "Most markers allowed" if kind == "size" else "Highest price allowed"
+    axes.set(xlabel=label, ylabel=f"Sensitivity at {target} specificity", ylim=(0, 1))
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.grid(axis="y")
+    charts.as_percent(axes.yaxis)
+    charts.legend(axes, entries, columns=3)
