@@ -7,7 +7,7 @@ WITH steps AS (
 ),
 
 counted AS (
-    SELECT study, model, is_case, floor(risk * 1000 + 1e-9) AS reached, sum(weight) AS weight
+    SELECT study, model, is_case, CASE WHEN risk > 0 THEN floor(risk * 1000 + 1e-9) END AS reached, sum(weight) AS weight
     FROM risks
     GROUP BY ALL
 ),
@@ -29,6 +29,6 @@ GROUP BY study, model, threshold
 ORDER BY study, model, threshold;
 
 COMMENT ON VIEW net_benefit IS 'Decision curves, at the stated prevalence or else at the study''s share of cases.';
-COMMENT ON COLUMN net_benefit.threshold IS 'The risk at or above which a person is referred.';
+COMMENT ON COLUMN net_benefit.threshold IS 'The risk at or above which a person is referred. A risk of 0 never is.';
 COMMENT ON COLUMN net_benefit.net_benefit IS 'True positives per person, less false positives weighted by the threshold''s odds.';
 COMMENT ON COLUMN net_benefit.treat_all IS 'The same if everyone is referred. Referring no one gives 0.';

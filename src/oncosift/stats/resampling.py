@@ -46,18 +46,18 @@ class Resampling:
         rng = np.random.default_rng(seed)
         is_used = np.bincount(self.units) > 0
         has_case = (np.bincount(self.units, is_case) > 0) & stratify
-        pool_of, blocks, pools = np.zeros(len(is_used), np.intp), [], 0
-        for stratum in (has_case, is_used & ~has_case):
-            members = rng.permutation(np.flatnonzero(stratum))
-            if size := min(len(members), _POOLS):
-                pool_of[members] = pools + np.arange(len(members)) % size
-                picks = rng.integers(size, size=(resamples, size), dtype=np.int32)
-                picks += size * np.arange(resamples, dtype=np.int32)[:, None]
-                counts = np.bincount(picks.ravel(), minlength=picks.size)
-                blocks.append(counts.reshape(picks.shape).astype(np.float32))
-                pools += size
+        strata = [rng.permutation(np.flatnonzero(it)) for it in (has_case, is_used & ~has_case) if it.any()]
+        self._times = np.empty((resamples, sum(min(len(it), _POOLS) for it in strata)), np.float32)
+        pool_of, start = np.zeros(len(is_used), np.intp), 0
+        for members in strata:
+            size = min(len(members), _POOLS)
+            pool_of[members] = start + np.arange(len(members)) % size
+            # A few resamples at a time stay in the processor's cache.
+            for times in np.array_split(self._times[:, start : start + size], resamples // 32 + 1):
+                picks = rng.integers(size, size=times.shape) + size * np.arange(len(times))[:, None]
+                times[:] = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+            start += size
         self._pools = pool_of[self.units]
-        self._times = np.hstack(blocks)
 
     def total(self, rows: Ints, values: Floats | Bools | None = None, draws: Draws = EVERY) -> Floats:
         """In each resample, the sum of these rows' values, or their count."""

@@ -10,9 +10,10 @@ from oncosift.cohort import Cohort
 from oncosift.errors import listing
 from oncosift.stats.encoding import chance_of_auc, deal_folds, held_out_scores
 from oncosift.stats.groups import numbered
-from oncosift.stats.roc import auc
+from oncosift.stats.roc import Ranking
 
-SIGNIFICANCE = 0.01
+# With six sources tested, about one clean cohort in twenty gets a flag.
+SIGNIFICANCE = 0.015
 # In a large cohort a trivial association is significant too.
 _LEAST_AUC = 0.55
 _MOST_NAMED = 5
@@ -78,7 +79,9 @@ class Examiner:
         names = [name for name, forms in facts.items() for _ in forms]
         forms = [levels for forms in facts.values() for levels in forms]
         scores, agreement = held_out_scores(forms, self.is_case, self._folds)
-        area = auc(self.is_case, scores)
+        # A fold rich in cases is scored by folds poor in them, so pairs across folds would bias the AUC down.
+        within = Ranking.of(self.is_case, scores).auc_within(self._folds)
+        area = within.value if within else 0.5
         helped = [names[place] for place in (-agreement).argsort(kind="stable") if agreement[place] > 0]
         columns = tuple(filter(None, dict.fromkeys(helped)))
         return Trial(area, chance_of_auc(area, *self._sizes, is_cross_validated=True), columns)

@@ -14,7 +14,7 @@ from scipy.special import ndtr
 
 from oncosift.arrays import Bools, Floats
 from oncosift.stats.encoding import binned
-from oncosift.study.audit.examiner import SIGNIFICANCE, Examiner, Finding, naming
+from oncosift.study.audit.examiner import Examiner, Finding, naming
 
 _ID_NAME = re.compile(
     r"(?<![a-z])(id|no|nr|number|index|mrn)(?![a-z])|accession|barcode|serial", re.IGNORECASE
@@ -22,6 +22,7 @@ _ID_NAME = re.compile(
 _CODE = r"^[^\s.]*\d[^\s.]*$"
 _DISTINCT_SHARE = 0.9
 _DRIFT_ROWS = 5000
+_DRIFT_P = 0.001
 
 
 def row_order(examiner: Examiner) -> Finding:
@@ -114,6 +115,6 @@ def _drifting(examiner: Examiner, places: Floats) -> list[str]:
         if len(counts) > 1:
             ranks = (counts.cumsum() - counts / 2)[levels]
             z = np.corrcoef(ranks, np.arange(len(ranks)))[0, 1] * np.sqrt(len(ranks) - 1)
-            if 2 * ndtr(-abs(z)) * len(markers) < SIGNIFICANCE:
+            if 2 * ndtr(-abs(z)) * len(markers) < _DRIFT_P:
                 drifting.append(marker)
     return drifting

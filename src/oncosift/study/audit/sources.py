@@ -7,11 +7,10 @@ import numpy as np
 from oncosift.arrays import ABOVE, BELOW, Floats, Ints
 from oncosift.stats.encoding import UNKNOWN, binned
 from oncosift.stats.groups import numbered
-from oncosift.stats.resampling import ratio
 from oncosift.study.audit.examiner import Examiner, Finding
 
 _ANCESTRY = re.compile(r"(?<![a-z])(race|ethnic|ancestry)", re.IGNORECASE)
-# Beyond this many, a marker's limits are a number that varies by sample and no longer a plate's signature.
+# With fewer samples to each, a marker's limits are a number to cut into bands and not a plate's signature.
 _SAMPLES_PER_LIMIT = 5
 
 
@@ -22,7 +21,7 @@ def limits(examiner: Examiner) -> Finding:
         "to its narrowest range."
     )
     cohort, facts = examiner.cohort, dict[str, list[Ints]]()
-    height, known = np.zeros((2, len(examiner.is_case)))
+    height = np.zeros(len(examiner.is_case))
     for side in (BELOW, ABOVE):
         for column in np.flatnonzero((cohort.censoring == side).any(axis=0)):
             seen = np.where(cohort.censoring[:, column] == side, cohort.values[:, column], np.nan)
@@ -34,11 +33,11 @@ def limits(examiner: Examiner) -> Finding:
             is_coarse = highest * _SAMPLES_PER_LIMIT < is_known.sum()
             facts.setdefault(cohort.markers[column], []).extend([levels] if is_coarse else binned(places))
             height += np.nan_to_num(places - np.nanmean(places))
-            known += is_known
     if not facts:
         return Finding("No marker has more than one limit of detection on a side.", action, count=0)
-    # The mean height of a sample's limits can show a trend that is too faint in any one marker.
-    trial = examiner.trial({**facts, "": binned(ratio(height, known))})
+    # Whether a sample's limits are high on the whole can show a trend that is too faint in any one marker.
+    # Only the sign is used, since the size would tell how many of its cells are censored.
+    trial = examiner.trial({**facts, "": [np.where(height == 0, UNKNOWN, height > 0)]})
     more = f"Limits vary in {len(facts):,} of {len(cohort.markers):,} markers."
     return trial.finding("the limits of detection", action, len(facts), more)
 
@@ -70,12 +69,13 @@ def batch(examiner: Examiner) -> Finding:
     pure = int(((cases == 0) | (cases == sizes)).sum())
     kind = "inferred batches" if examiner.cohort.samples["batch_is_inferred"].any() else "batches"
     more = f"{pure:,} of {count:,} {kind} hold only cases or only controls."
-    action = "Whole batches are held out, so a model is scored only on batches that it has not seen."
-    if pure == count:
+    trial = examiner.trial({"batch": [examiner.batches]})
+    action = "Whole batches are held out. Where they are too lopsided for that, the study says what it did."
+    if pure == count and trial.predicts:
         action = (
             "No batch holds both classes, so no evaluation can tell batch from outcome. Run them together."
         )
-    return examiner.trial({"batch": [examiner.batches]}).finding("the batch", action, count, more)
+    return trial.finding("the batch", action, count, more)
 
 
 def missingness(examiner: Examiner) -> Finding:
