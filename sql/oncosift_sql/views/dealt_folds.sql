@@ -7,7 +7,12 @@ WITH decks AS (
 ),
 
 units AS (
-    SELECT study, deck, unit, min(stratum) AS first_stratum, max(stratum) AS last_stratum
+    SELECT
+        study, deck, unit,
+        min(stratum) AS first_stratum,
+        max(stratum) AS last_stratum,
+        -- Dealing units of like size in turn keeps the folds even.
+        length(bin(count(*))) AS size_class
     FROM decks
     GROUP BY study, deck, unit
 ),
@@ -23,7 +28,7 @@ shuffled AS (
         study, repeat, deck, unit, folds, test_share,
         row_number() OVER (
             PARTITION BY study, repeat, deck
-            ORDER BY first_stratum, last_stratum, md5_number(seed || ':' || repeat || ':' || unit)
+            ORDER BY first_stratum, last_stratum, size_class, md5_number(seed || ':' || repeat || ':' || unit)
         ) AS position
     FROM units
     JOIN deals USING (study)

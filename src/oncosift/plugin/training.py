@@ -65,7 +65,9 @@ class Training:
         Each row is held out once, and every training part has every class. The list is empty where that
         cannot be done, because a class has one person.
         """
-        for groups in (self.batches, self.persons):
+        # A fit on one batch of two is too unlike the fit on both to set its scale and threshold.
+        has_batches = len(np.unique(self.batches)) > 2
+        for groups in (self.batches, self.persons) if has_batches else (self.persons,):
             dealt = np.unique(groups, return_inverse=True)[1] % count
             folds: list[tuple[Ints, Ints]] = [
                 (

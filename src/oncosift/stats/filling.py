@@ -1,21 +1,24 @@
 """Fill missing cells so that they cannot be told from measured ones.
 
 A tree finds any constant, and doctors order tests for the people they suspect. So a missing cell is drawn
-from the training controls' values, given the row's other markers, under a Gaussian copula with a few factors.
+from the training controls' distribution, given the row's other markers, under a Gaussian copula with a few
+factors. That distribution is smoothed hard: a model would learn any quirk of it as the mark of a gap.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 from scipy.special import ndtr, ndtri
 
 from oncosift.arrays import Bools, Floats
 
 _QUANTILES = 200
+_KNOTS = np.array([0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97])
 _FACTORS = 8
-_REFERENCE_ROWS = 5000
+_LEAST_NOISE = 0.005
+_REFINEMENTS = 15
+_ROWS_FOR_FACTORS = 3000
 _ROWS_AT_ONCE = 20_000
 
 
@@ -30,15 +33,16 @@ class Filler:
 
     @classmethod
     def learn(cls, values: Floats, is_reference: Bools, draws: bool) -> "Filler":
-        """Learn from the reference rows, or from all rows for a marker that no reference row has."""
+        """Draws will follow the reference rows."""
+        ordered = np.sort(values.T)
         if not draws:
-            return cls(_quantiles(values, 1), np.zeros((values.shape[1], 0)), np.zeros(values.shape[1]))
-        reference = values[is_reference]
-        quantiles = _quantiles(reference, _QUANTILES)
-        is_unseen = np.isnan(reference).all(axis=0)
-        quantiles[:, is_unseen] = _quantiles(values[:, is_unseen], _QUANTILES)
-        reference = reference[:: 1 + len(reference) // _REFERENCE_ROWS]
-        return cls(quantiles, *_factors(_normal_scores(reference, quantiles)))
+            medians = _order_statistics(ordered, np.full((len(ordered), 1), 0.5))
+            return cls(medians, np.zeros((len(ordered), 0)), np.zeros(len(ordered)))
+        parts = [part for part in (values[is_reference], values[~is_reference]) if len(part)]
+        quantiles = [_class_quantiles(ordered, part) for part in parts]
+        step = 1 + len(values) // _ROWS_FOR_FACTORS
+        scores = [_normal_scores(part[::step], grid) for part, grid in zip(parts, quantiles, strict=True)]
+        return cls(quantiles[0], *_factors(np.vstack(scores)))
 
     def fill(self, values: Floats, is_training: bool = False) -> Floats:
         """A row's draws depend on its own results alone. In training, even equal rows draw apart."""
@@ -49,27 +53,50 @@ class Filler:
         for start in range(0, len(gappy), _ROWS_AT_ONCE):
             rows = gappy[start : start + _ROWS_AT_ONCE]
             keys = _row_keys(values[rows]) + (rows.astype(np.uint64) if is_training else np.uint64(0))
-            filled[rows] = np.where(is_missing[rows], self._draw(values[rows], keys), values[rows])
+            row, marker = np.nonzero(is_missing[rows])
+            filled[rows[row], marker] = self._values(self._draw(values[rows], keys)[row, marker], marker)
         return filled
 
     def _draw(self, values: Floats, keys: NDArray[np.uint64]) -> Floats:
+        """A normal score for every cell, given the row's measured ones."""
         markers, factors = self.loadings.shape
         normal = _normals(keys, markers + factors)
-        scores = _normal_scores(values, self.quantiles)
-        trust = ~np.isnan(scores) / self.noise
-        outer = (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(markers, -1)
-        precision = np.eye(factors) + (trust @ outer).reshape(len(values), factors, factors)
-        evidence = ((trust * np.nan_to_num(scores)) @ self.loadings)[:, :, None]
-        shaken = evidence + np.linalg.cholesky(precision) @ normal[:, markers:, None]
-        drawn = np.linalg.solve(precision, shaken)[:, :, 0] @ self.loadings.T
-        place = ndtr(drawn + np.sqrt(self.noise) * normal[:, :markers]) * len(self.quantiles)
-        return np.take_along_axis(self.quantiles, np.minimum(place.astype(int), len(self.quantiles) - 1), 0)
+        means, covariances = _posterior(_normal_scores(values, self.quantiles), self.loadings, self.noise)
+        drawn = means + (np.linalg.cholesky(covariances) @ normal[:, markers:, None])[:, :, 0]
+        return np.asarray(drawn @ self.loadings.T + np.sqrt(self.noise) * normal[:, :markers])
+
+    def _values(self, scores: Floats, markers: NDArray[np.intp]) -> Floats:
+        """Between two quantiles, unless one is a tied value: a coarse assay has nothing in between."""
+        place = np.clip(ndtr(scores) * _QUANTILES - 0.5, 0, _QUANTILES - 1.001)
+        step, rest = place.astype(int), place % 1
+        before, low, high, after = (
+            self.quantiles[np.clip(step + shift, 0, _QUANTILES - 1), markers] for shift in (-1, 0, 1, 2)
+        )
+        is_tied = (before == low) | (high == after)
+        return np.where(is_tied, np.where(rest < 0.5, low, high), low + rest * (high - low))
 
 
-def _quantiles(values: Floats, count: int) -> Floats:
-    """Evenly spaced order statistics: real values, so that a filled cell is on the assay's own grid."""
-    places = (np.arange(count)[:, None] + 0.5) / count * (~np.isnan(values)).sum(axis=0)
-    return np.nan_to_num(np.take_along_axis(np.sort(values, axis=0), places.astype(int), 0))
+def _order_statistics(ordered: Floats, levels: Floats) -> Floats:
+    """Levels by markers, from each marker's sorted values and its levels between 0 and 1."""
+    places = (levels * (~np.isnan(ordered)).sum(axis=1, keepdims=True)).astype(int)
+    return np.nan_to_num(np.take_along_axis(ordered, np.minimum(places, ordered.shape[1] - 1), 1)).T
+
+
+def _class_quantiles(ordered: Floats, own: Floats) -> Floats:
+    """Everyone's quantiles, bent at a few knots toward one class's as far as the evidence goes."""
+    knots = _order_statistics(ordered, np.tile(_KNOTS, (len(ordered), 1)))
+    seen, own_seen = (np.maximum((~np.isnan(rows)).sum(axis=0), 1) for rows in (ordered.T, own))
+    shares = np.array([(ordered.T <= knot).sum(axis=0) for knot in knots]) / seen
+    gaps = np.array([(own <= knot).sum(axis=0) for knot in knots]) / own_seen - shares
+    # Kolmogorov's statistic exceeds this by chance about one time in twenty.
+    chance = 1.3**2 * (1 / own_seen - 1 / seen)
+    trust = np.maximum(1 - (chance / np.maximum((gaps**2).max(axis=0), 1e-12)) ** 2, 0)
+    even = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    levels = [
+        np.interp(even, [0, *bent, 1], [0, *plain, 1])
+        for plain, bent in zip(shares.T, (shares + trust * gaps).T, strict=True)
+    ]
+    return _order_statistics(ordered, np.array(levels))
 
 
 def _normal_scores(values: Floats, quantiles: Floats) -> Floats:
@@ -80,27 +107,41 @@ def _normal_scores(values: Floats, quantiles: Floats) -> Floats:
     return np.where(np.isnan(values), np.nan, ndtri((np.transpose(ranks) + 1) / (2 * len(quantiles) + 2)))
 
 
+def _posterior(scores: Floats, loadings: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """The mean and covariance of each row's factors, given the scores that it has."""
+    markers, factors = loadings.shape
+    trust = ~np.isnan(scores) / noise
+    outer = (loadings[:, :, None] * loadings[:, None, :]).reshape(markers, factors**2)
+    covariances = np.linalg.inv(np.eye(factors) + (trust @ outer).reshape(len(scores), factors, factors))
+    return (covariances @ ((trust * np.nan_to_num(scores)) @ loadings)[:, :, None])[:, :, 0], covariances
+
+
 def _factors(scores: Floats) -> tuple[Floats, Floats]:
-    """Loadings and residual variances, by principal axes of the markers' correlations."""
-    markers = scores.shape[1]
-    count = min(_FACTORS, markers - 1, len(scores) - 1)
+    """Loadings and residual variances: principal components, refined by EM where many cells are missing."""
+    from sklearn.utils.extmath import randomized_svd
+
+    rows, markers = scores.shape
+    count = min(_FACTORS, markers - 1, 1 + rows // 100)
     if count < 1:
         return np.zeros((markers, 0)), np.ones(markers)
     is_seen, known = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
-    # The leading factors lie in this space, which keeps the work linear in the number of markers.
-    scaled = known / np.sqrt(np.maximum(is_seen.mean(axis=0), 0.05) ** 2 * len(known))
-    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(markers, min(markers, 5 * _FACTORS))))[0]
-    for _ in range(2):
-        basis = np.linalg.qr(known.T @ (known @ basis))[0]
-    # Dividing by each marker's share of seen cells restores the correlations, but inflates the diagonal.
-    projected, excess = scaled @ basis, (scaled**2).sum(axis=0) - 1
-    spread, axes = eigh(projected.T @ projected - basis.T @ (excess[:, None] * basis))
-    spread, axes = spread[-count:], basis @ axes[:, -count:]
-    rest = max((markers - spread.sum()) / (markers - count), 0)
-    loadings = axes * np.sqrt(np.maximum(spread - rest, 0))
-    shared = (loadings**2).sum(axis=1)
-    loadings /= np.sqrt(np.maximum(shared / 0.99, 1))[:, None]
-    return loadings, 1 - np.minimum(shared, 0.99)
+    seen = is_seen.sum(axis=0) + 1
+    known /= np.sqrt(((known**2).sum(axis=0) + 1) / seen)
+    _, singular, axes = randomized_svd(known / np.sqrt(rows), count, n_iter=2, random_state=0)
+    rest = ((known**2).sum() / rows - (singular**2).sum()) / (markers - count)
+    loadings = axes.T * np.sqrt(np.maximum(singular**2 - rest, 1e-4))
+    noise = np.maximum(1 - (loadings**2).sum(axis=1), _LEAST_NOISE)
+    for _ in range(_REFINEMENTS if is_seen.mean(axis=0).min() < 0.95 else 0):
+        means, covariances = _posterior(np.where(is_seen, known, np.nan), loadings, noise)
+        moments = (covariances + means[:, :, None] * means[:, None, :]).reshape(rows, -1)
+        cross = known.T @ means
+        summed = (is_seen.T @ moments).reshape(markers, count, count) + np.eye(count)
+        loadings = np.linalg.solve(summed, cross[:, :, None])[:, :, 0]
+        noise = np.maximum(1 - (loadings * cross).sum(axis=1) / seen, _LEAST_NOISE)
+        # Rescaling the factors to unit variance makes EM converge in a few steps.
+        loadings = loadings @ np.linalg.cholesky(moments.mean(axis=0).reshape(count, count))
+    total = (loadings**2).sum(axis=1) + noise
+    return loadings / np.sqrt(total)[:, None], noise / total
 
 
 def _mix(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
