@@ -59,6 +59,6 @@ COMMENT ON COLUMN panel_curve.locked_sensitivity IS 'Held-out sensitivity at thr
 COMMENT ON COLUMN panel_curve.locked_specificity IS 'The held-out specificity that those thresholds achieved.';
 COMMENT ON COLUMN panel_curve.auc IS 'The area under the held-out ROC curve.';
 COMMENT ON COLUMN panel_curve.loss IS 'How far `sensitivity` lies under that of the best panel.';
-COMMENT ON COLUMN panel_curve.loss_high IS 'The one-sided upper 95% bound of the loss, from a paired bootstrap.';
+COMMENT ON COLUMN panel_curve.loss_high IS 'The upper 95% bound of the loss, from a paired bootstrap.';
 COMMENT ON COLUMN panel_curve.is_recommended IS 'Whether it is the smallest panel with `loss_high` under the margin, or else the best. The choice looks at these held-out figures.';
 COMMENT ON COLUMN panel_curve.is_simulated IS 'Whether the data is simulated.';

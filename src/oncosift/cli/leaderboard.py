@@ -40,7 +40,7 @@ def print_study(name: str, db: str | None) -> None:
         print_frame(rows, labelled(title, True, own["is_simulated"]))
     for record in records:
         _print_leaderboard(record, db)
-    _print_findings(own, db)
+    print_findings(own, db)
 
 
 def _print_leaderboard(record: Record, db: str | None) -> None:
@@ -63,6 +63,11 @@ def _print_leaderboard(record: Record, db: str | None) -> None:
             say(note)
     if "locked" in models["cut"]:
         say(f"Thresholds were locked on training controls for {100 * record['specificity']:g}% specificity.")
+    print_notes(record, models)
+
+
+def print_notes(record: Record, models: pl.DataFrame) -> None:
+    """What a study, and these rows of its `study_models`, have to say about their figures."""
     if record["verdict"]:
         say(f"VERDICT: {record['verdict']}")
     for note in record["notes"]:
@@ -96,7 +101,7 @@ def _figure(row: Record) -> str:
     return f"{value} ({form.format(row['low']).rstrip('%')}-{form.format(row['high']).rstrip('%')})"
 
 
-def _print_findings(record: Record, db: str | None) -> None:
+def print_findings(record: Record, db: str | None) -> None:
     findings = sql("FROM audit_findings WHERE cohort = ? AND is_shortcut", [record["cohort"]], db=db)
     if findings.height:
         say("\nThe audit found shortcuts in this cohort:")

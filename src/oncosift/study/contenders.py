@@ -25,7 +25,7 @@ class Contender:
     model: Model
     package: str
     markers: tuple[str, ...] | None = None
-    """Its only inputs, where they are not the study's."""
+    """Its only markers, where they are not the study's."""
     is_baseline: bool = False
     is_selectable: bool = True
     """Whether a study's choice of markers applies to it. Baselines and fixed rules keep their own."""
@@ -41,10 +41,11 @@ class Contender:
         return replace(self, name=name, markers=None if markers is None else tuple(markers))
 
     def inputs(self, cohort: Cohort, design: Design) -> Inputs:
+        markers = cohort.markers
         if self.markers is not None:
-            return Inputs.of(cohort, list(match_markers(self.markers, cohort.markers).values()))
-        if self.model.name == BEST_MARKER:
-            return Inputs.of(cohort, cohort.markers)
+            markers = tuple(match_markers(self.markers, markers).values())
+        if self.model.name == BEST_MARKER or not markers:
+            return Inputs.of(cohort, markers)
         varying = [name for name in ("age", "sex") if cohort.samples[name].drop_nulls().n_unique() > 1]
         if self.model.name == AGE_SEX:
             return Inputs.of(cohort, (), [Covariate.of(cohort, name) for name in varying])
@@ -53,7 +54,7 @@ class Contender:
             Covariate.of(cohort, name, design.categories == "codes")
             for name in (*design.covariates, *implied)
         )
-        return Inputs.of(cohort, cohort.markers, list(dict.fromkeys(covariates)))
+        return Inputs.of(cohort, markers, list(dict.fromkeys(covariates)))
 
     def unsuited(self, cohort: Cohort, design: Design) -> str | None:
         if design.task not in self.model.tasks:

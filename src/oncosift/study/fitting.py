@@ -82,10 +82,7 @@ def fit_and_lock(
         lock = replace(lock, threshold=float(cut), has_own_cut=True)
         if design.cut == "own":
             return lock, fitted
-    if fitted.out_of_fold is not None and len(kept) == len(training) and not design.smote:
-        scores = _checked(fitted.out_of_fold, (len(training),))
-    else:
-        scores = _out_of_fold(model, training, kept, design)
+    scores = _out_of_fold(model, training, fitted, kept, design)
     is_control = training.labels == 0
     if cut is None:
         centre, spread = _control_scale(scores[is_control], scores)
@@ -101,8 +98,16 @@ def _fit(model: Model, training: Training, rows: Ints, design: Design) -> Fitted
     return result if isinstance(result, Fitted) else Fitted(result)
 
 
-def _out_of_fold(model: Model, training: Training, kept: Ints, design: Design) -> Floats:
+def inner_scores(model: Model, training: Training, design: Design) -> Floats:
+    """The out-of-fold scores that a threshold would be locked on."""
+    rows = np.arange(len(training))
+    return _out_of_fold(model, training, _fit(model, training, rows, design), rows, design)
+
+
+def _out_of_fold(model: Model, training: Training, fitted: Fitted, kept: Ints, design: Design) -> Floats:
     """A score for every training row, undersampled or not, from a fit that held its inner fold out."""
+    if fitted.out_of_fold is not None and len(kept) == len(training) and not design.smote:
+        return _checked(fitted.out_of_fold, (len(training),))
     scores = np.full(len(training), np.nan)
     for inside, outside in training.folds:
         rows = np.intersect1d(inside, kept, assume_unique=True)

@@ -35,15 +35,20 @@ class PriceList:
             raise unknown("marker to price named", name, known)
         return prices
 
+    def each(self, markers: Iterable[str]) -> list[float]:
+        return self._amounts(markers, self.prices, self.routine_price, self.other_price)
+
     def cost(self, markers: Iterable[str]) -> float:
-        return self._total(markers, self.prices, self.routine_price, self.other_price)
+        return float(sum(self.each(markers)))
 
     def time(self, markers: Iterable[str]) -> float:
         """Hours, with the assays run one after another."""
-        return self._total(markers, self.hours, self.other_hours, self.other_hours)
+        return float(sum(self._amounts(markers, self.hours, self.other_hours, self.other_hours)))
 
     @staticmethod
-    def _total(markers: Iterable[str], listed: dict[str, float], routine: float, other: float) -> float:
+    def _amounts(
+        markers: Iterable[str], listed: dict[str, float], routine: float, other: float
+    ) -> list[float]:
         amounts = {_UNPRICED: 0.0, **dict.fromkeys(_ROUTINE, routine)}
         amounts |= {marker_key(name): amount for name, amount in listed.items()}
-        return float(sum(amounts.get(marker_key(marker), other) for marker in markers))
+        return [amounts.get(marker_key(marker), other) for marker in markers]

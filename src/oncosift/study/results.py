@@ -16,6 +16,7 @@ from oncosift.stats.roc import auc
 from oncosift.study.execution import Fit
 from oncosift.study.plan import Plan
 from oncosift.study.summary import summarise, summarise_origin
+from oncosift.study.summary.comparisons import Pairs
 from oncosift.study.wording import batch_verdict, evaluation
 
 Rows = dict[str, pl.DataFrame]
@@ -74,8 +75,10 @@ def prediction_rows(plan: Plan, fit: Fit) -> pl.DataFrame:
     return rows.with_columns(threshold=lock.threshold, is_positive=pl.col("score") > lock.threshold, **keys)
 
 
-def study_rows(plan: Plan, fits: Sequence[Fit], shuffled_fits: Sequence[Fit] = ()) -> Rows:
-    """Everything that a study stores."""
+def study_rows(
+    plan: Plan, fits: Sequence[Fit], shuffled_fits: Sequence[Fit] = (), pairs: Pairs = None
+) -> Rows:
+    """Everything that a study stores. `pairs` are the models to compare, by default all of them."""
     errors, design = failures(plan, fits), plan.design
     fits = [fit for fit in fits if fit.contender.name not in errors]
     tables = merge(
@@ -93,7 +96,7 @@ def study_rows(plan: Plan, fits: Sequence[Fit], shuffled_fits: Sequence[Fit] = (
     verdict = plan.verdict
     if fits:
         predictions = pl.concat(prediction_rows(plan, fit) for fit in fits)
-        tables |= summary_rows(plan, predictions)
+        tables |= summary_rows(plan, predictions, pairs)
         verdict = verdict or batch_verdict(
             tables["estimates"], [each.name for each in plan.contenders if not each.is_baseline]
         )
@@ -119,7 +122,7 @@ def study_rows(plan: Plan, fits: Sequence[Fit], shuffled_fits: Sequence[Fit] = (
     return {name: rows.with_columns(study=pl.lit(plan.role.study)) for name, rows in tables.items()}
 
 
-def summary_rows(plan: Plan, predictions: pl.DataFrame) -> Rows:
+def summary_rows(plan: Plan, predictions: pl.DataFrame, pairs: Pairs = None) -> Rows:
     design, by_batch = plan.design, plan.deal.by_batch
     if design.task == "origin":
         estimates, comparisons = summarise_origin(
@@ -133,6 +136,7 @@ def summary_rows(plan: Plan, predictions: pl.DataFrame) -> Rows:
         prevalence=design.prevalence,
         by_batch=by_batch,
         seed=design.seed,
+        pairs=pairs,
     )
     return {"predictions": predictions, "estimates": estimates, "comparisons": comparisons}
 

@@ -1,0 +1,119 @@
+"""A fast stand-in for the model: logistic regressions on markers' levels, and on their tails.
+
+Each is fitted once per inner fold, on all candidates. Around that fit the likelihood is nearly quadratic, so
+any panel's coefficients follow from one small linear solve (Lawless and Singhal's approximation).
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from oncosift.arrays import Floats, Ints
+from oncosift.panels.judges import input_places, merit
+from oncosift.panels.terms import Panel
+from oncosift.plugin import Training, learn_scaling, scale
+
+Transform: TypeAlias = Callable[[Floats], Floats]
+
+_MOST_SDS = 4
+_TAIL = 0.05
+_MOST_EXCESS = 20
+_RIDGE = 3
+_PANELS_AT_ONCE = 100
+
+
+def _levels(training: Training) -> Transform:
+    """For markers that shift in most cases."""
+    scaling = learn_scaling(training)
+    return lambda matrix: scale(scaling, matrix).clip(-_MOST_SDS, _MOST_SDS)
+
+
+def _tails(training: Training) -> Transform:
+    """For markers that leave the controls' range in a few cases: how far, on the side where more cases do."""
+    matrix, is_case = training.features.matrix, training.labels == 1
+    low, middle, high = np.quantile(matrix[~is_case], [_TAIL, 0.5, 1 - _TAIL], axis=0)
+    rises = (matrix[is_case] > high).sum(axis=0) >= (matrix[is_case] < low).sum(axis=0)
+    edge, far = np.where(rises, high, low), np.where(rises, *np.quantile(matrix, [0.97, 0.03], axis=0))
+    # Controls that lie under a limit of detection have no spread, so everyone's stands in.
+    width = np.maximum(2 * np.abs(edge - middle), np.abs(far - middle) / 4)
+    width = np.where(width > 0, width, np.ptp(matrix, axis=0) / _MOST_EXCESS)
+    step = np.divide(np.where(rises, 1, -1), width, out=np.zeros_like(width), where=width > 0)
+    levels, is_marker = _levels(training), [column.is_marker for column in training.features.columns]
+
+    def transform(values: Floats) -> Floats:
+        beyond = (values - edge) * step
+        return np.where(is_marker, (beyond > 0) * np.minimum(1 + beyond, _MOST_EXCESS), levels(values))
+
+    return transform
+
+
+_TRANSFORMS = (_levels, _tails)
+
+
+def strengths(training: Training) -> Floats:
+    """Each input's correlation with the outcome, by itself and under the transform that suits it."""
+    outcome, found = training.labels - training.labels.mean(), []
+    for learn in _TRANSFORMS:
+        inputs = learn(training)(training.features.matrix)
+        found.append(np.abs(outcome @ inputs) / np.maximum(inputs.std(axis=0), 1e-12))
+    return np.asarray(np.max(found, axis=0) / (len(outcome) * outcome.std()))
+
+
+@dataclass(frozen=True, eq=False)
+class _Quadratic:
+    """One inner fold's regression, with the intercept profiled out."""
+
+    rows: Ints
+    inputs: Floats
+    """Those held-out rows' inputs, less the training controls' means, so that folds share one origin."""
+    information: Floats
+    pull: Floats
+    """The information times the slopes."""
+
+    @classmethod
+    def fit(cls, inside: Training, transform: Transform, rows: Ints, held_out: Floats) -> "_Quadratic":
+        inputs = transform(inside.features.matrix)
+        line = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky")
+        line.fit(inputs, inside.labels, inside.weights)
+        curvature = inside.weights * line.predict_proba(inputs).prod(axis=1)
+        centred = inputs - np.average(inputs, axis=0, weights=curvature)
+        information = (centred.T * curvature) @ centred + _RIDGE * np.eye(inputs.shape[1])
+        origin = inputs[inside.labels == 0].mean(axis=0)
+        return cls(rows, transform(held_out) - origin, information, information @ line.coef_[0])
+
+    def scores(self, places: Ints) -> Floats:
+        """Panels by held-out rows."""
+        blocks = self.information[places[:, :, None], places[:, None, :]]
+        slopes = np.zeros((len(places), len(self.pull)))
+        np.put_along_axis(slopes, places, np.linalg.solve(blocks, self.pull[places][:, :, None])[:, :, 0], 1)
+        return slopes @ self.inputs.T
+
+
+class Surrogate:
+    """A panel is as good as the better of its two regressions."""
+
+    most_panels: ClassVar[int] = 1000
+    beam: ClassVar[int] = 3
+
+    def __init__(self, training: Training) -> None:
+        self._training, matrix = training, training.features.matrix
+        parts = [(training.take(inside), outside) for inside, outside in training.folds]
+        self._regressions = [
+            [_Quadratic.fit(inside, learn(inside), outside, matrix[outside]) for inside, outside in parts]
+            for learn in _TRANSFORMS
+        ]
+
+    def merits(self, panels: Sequence[Panel]) -> Floats:
+        places = input_places(self._training, panels)
+        blocks = np.split(places, range(_PANELS_AT_ONCE, len(places), _PANELS_AT_ONCE))
+        each = [np.concatenate([self._merits(folds, it) for it in blocks]) for folds in self._regressions]
+        return np.asarray(np.max(each, axis=0))
+
+    def _merits(self, folds: list[_Quadratic], places: Ints) -> Floats:
+        scores = np.empty((len(places), len(self._training)))
+        for fold in folds:
+            scores[:, fold.rows] = fold.scores(places)
+        return np.array([merit(self._training, row) for row in scores])
