@@ -121,7 +121,8 @@ def outcome_options(command: Command) -> Command:
 @db_option
 def ingest(files: tuple[str, ...], **options: Any) -> None:
     """Read a cohort from CSV, TSV, Excel or Parquet files, check it and store it."""
-    print_frame(oncosift.ingest(files, **options))
+    for item, count, detail in oncosift.ingest(files, **options).iter_rows():
+        say(f"{count:>9,}  {item:<19}  {detail}".rstrip())
 
 
 @click.command()

@@ -81,7 +81,7 @@ class Parsed:
 
 def parse(table: Table, columns: Sequence[str], spec: Spec) -> Parsed:
     """Cast every cell, then read each distinct text that the cast left over."""
-    frame = table.frame[list(columns)]
+    frame = pl.DataFrame({str(place): table.frame[column] for place, column in enumerate(columns)})
     shape = (len(columns), table.frame.height)
     cast = frame.select(pl.all().cast(pl.Float64, strict=False)).to_numpy(order="fortran", writable=True)
     values = cast.ravel("F") if columns else np.zeros(0)
@@ -111,21 +111,24 @@ def _leftover_text(column: pl.Series) -> pl.Series:
     return column.to_frame().select(pl.when(pl.first().is_infinite()).then(pl.lit("inf"))).to_series()
 
 
-def _alternatives(marks: Sequence[str], usual: str) -> str:
-    return "|".join([*(pl.escape_regex(label_key(mark)) for mark in marks), usual])
+def _alternatives(marks: Sequence[str], *usual: str) -> str:
+    return "|".join([*(pl.escape_regex(label_key(mark)) for mark in marks), *usual])
 
 
 def _read(texts: pl.Series, spec: Spec) -> pl.DataFrame:
     """Each text's value, censoring and fault, and what it shows about the decimal mark."""
     key, body = pl.col("key"), pl.col("body")
-    below, above = _alternatives(spec.below, _BELOW), _alternatives(spec.above, _ABOVE)
     marks = [label_key(mark) for mark in (*spec.below, *spec.above)]
     blanks = (MISSING | {"none"}) - set(marks) | {label_key(word) for word in spec.missing}
-    spaced = pl.col("text").str.normalize("NFKC").str.strip_chars(SPACES).str.to_lowercase()
+    # Normalising would turn the power in 10² into a digit.
+    unpowered = pl.col("text").str.replace_all(r"\p{No}", "^")
+    spaced = unpowered.str.normalize("NFKC").str.strip_chars(SPACES).str.to_lowercase()
     number = rf"(?:{_NUMBER}|\({_NUMBER}\))"
 
-    def is_marked(mark: str) -> pl.Expr:
-        return key.str.contains(rf"^(?:(?:{mark}) ?{number}?|{number} ?\(?(?:{mark})\)?)$")
+    def is_marked(own: Sequence[str], usual: str) -> pl.Expr:
+        """A mark leads its number, or stands alone. The spec's own marks may also follow it."""
+        after = f"|{number} ?(?:{_alternatives(own)})" if own else ""
+        return key.str.contains(f"^(?:(?:{_alternatives(own, usual)}) ?{number}?{after})$")
 
     def cast(text: pl.Expr) -> pl.Expr:
         return text.str.replace_all("[' ]", "").cast(pl.Float64, strict=False)
@@ -133,7 +136,8 @@ def _read(texts: pl.Series, spec: Spec) -> pl.DataFrame:
     is_blank = key.is_in(list(blanks))
     is_point, is_comma = body.str.contains(_POINT), body.str.contains(_COMMA)
     is_value = pl.col("value").is_finite().fill_null(False)
-    side = pl.when(is_blank).then(0).when(is_marked(below)).then(BELOW).when(is_marked(above)).then(ABOVE)
+    is_below, is_above = is_marked(spec.below, _BELOW), is_marked(spec.above, _ABOVE)
+    side = pl.when(is_blank).then(0).when(is_below).then(BELOW).when(is_above).then(ABOVE)
     is_read = is_blank | is_value | ((pl.col("censoring") != 0) & body.is_null())
     distinct = (
         texts.alias("text").drop_nulls().unique().to_frame().lazy()

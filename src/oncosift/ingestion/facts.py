@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from difflib import SequenceMatcher
 from functools import partial
 
 import polars as pl
@@ -104,6 +105,8 @@ def read_outcome(joined: Joined, spec: Spec, is_strict: bool, found: Findings) -
         others = listing(outcome.filter(is_third).unique().sort())
         found.rows_left_out(int(is_third.sum()), f"{spec.outcome} is neither a case nor a control: {others}.")
         is_case = is_case.set(is_third, None)
+    else:
+        _check_near_misses(keys, cases, found)
     is_listed = joined.is_in(joined.having("outcome"))
     blank = int((outcome.is_null().to_numpy() & is_listed).sum())
     found.rows_left_out(blank, f"{spec.outcome} is blank or unknown.")
@@ -114,6 +117,24 @@ def read_outcome(joined: Joined, spec: Spec, is_strict: bool, found: Findings) -
         )
     joined.tell_unmatched(~is_listed, f"Their IDs are not in the table that has {spec.outcome}.", found)
     return pl.DataFrame([outcome, is_case])
+
+
+def _check_near_misses(keys: pl.Series, cases: list[str], found: Findings) -> None:
+    """Every other label is a control, so a slip in a case's label must not pass for one."""
+    counts = dict(keys.drop_nulls().alias("label").value_counts().sort("label").iter_rows())
+    for case in (case for case in cases if case in counts):
+        for label, count in counts.items():
+            is_rare = count == 1 or 10 * count <= counts[case]
+            is_slip = (
+                is_rare
+                and abs(len(label) - len(case)) <= 1
+                and SequenceMatcher(None, label, case).ratio() > 0.8
+            )
+            if label not in cases and (label.strip(".,;:*?† ") == case or (is_slip and len(case) >= 5)):
+                found.faults.append(
+                    f"The outcome {label!r} ({count:,} samples) is very like the case label {case!r}. "
+                    "Add it with --case, or name the labels of controls with --control."
+                )
 
 
 def stage_of(text: str) -> str:

@@ -66,6 +66,12 @@ class Joined:
             found.cells(table, table.roles[role][0], rows, fault, cure)
         return merged
 
+    def check_lone_table(self, spec: Spec, found: Findings) -> None:
+        """A table that is joined to nothing needs sound IDs only in the rows that are kept."""
+        table = self.tables[0]
+        if len(self.tables) == 1 and _id_columns(table) and not _has_repeats(table, spec):
+            _check_ids(table, self.ids, spec, found)
+
     def tell_unmatched(self, is_lost: Bools, reason: str, found: Findings) -> None:
         if is_lost.any():
             found.rows_left_out(int(is_lost.sum()), reason)
@@ -77,7 +83,7 @@ def join(
 ) -> Joined:
     """Samples in order of first appearance. Without `needs_ids`, each row of a lone wide table is one."""
     tables = _spread_people(tables)
-    is_alone = len(tables) == 1 and not has_repeats(tables[0], spec)
+    is_alone = len(tables) == 1 and not _has_repeats(tables[0], spec)
     keys = [_ids(table, is_alone, found) for table in tables]
     choices = [_chosen(table, spec, strict, found) for table in tables]
     if is_alone and not needs_ids:
@@ -107,12 +113,12 @@ def join(
     return Joined(ids, [replace(table, samples=each) for table, each in zip(tables, numbers, strict=True)])
 
 
-def has_repeats(table: Table, spec: Spec) -> bool:
+def _has_repeats(table: Table, spec: Spec) -> bool:
     """Whether a sample may have several rows."""
     return "value_column" in table.roles or "uids" in table.roles or spec.replicates is not None
 
 
-def id_columns(table: Table) -> tuple[str, ...]:
+def _id_columns(table: Table) -> tuple[str, ...]:
     return table.roles.get("id") or table.roles.get("person", ())
 
 
@@ -121,7 +127,7 @@ def _numbered(count: int) -> pl.Series:
 
 
 def _ids(table: Table, is_alone: bool, found: Findings) -> pl.Series:
-    if columns := id_columns(table):
+    if columns := _id_columns(table):
         ids = table.text(*columns)
         if "id" in table.roles or not is_alone or ids.drop_nulls().n_unique() == len(ids):
             return ids
@@ -139,19 +145,15 @@ def _ids(table: Table, is_alone: bool, found: Findings) -> pl.Series:
     return _numbered(len(first))
 
 
-REPEATED_ID = (
-    "an ID that another row has too",
-    "If these are one person's samples, name the column with --person, or repeat --id to add the column that "
-    "tells them apart. If they are replicates, pass --replicates mean.",
-)
-BLANK_ID = ("no ID", "Fill it in, or name another column with --id.")
-
-
 def _check_ids(table: Table, ids: pl.Series, spec: Spec, found: Findings) -> None:
-    column = id_columns(table)[0]
-    found.cells(table, column, ids.is_null(), *BLANK_ID)
-    if not has_repeats(table, spec):
-        found.cells(table, column, ids.is_duplicated() & ids.is_not_null(), *REPEATED_ID)
+    column = _id_columns(table)[0]
+    found.cells(table, column, ids.is_null(), "no ID", "Fill it in, or name another column with --id.")
+    if not _has_repeats(table, spec) and ids.n_unique() < len(ids):
+        cure = (
+            "If these are one person's samples, name the column with --person, or repeat --id to add the "
+            "column that tells them apart. If they are replicates, pass --replicates mean."
+        )
+        found.cells(table, column, ids.is_duplicated() & ids.is_not_null(), "an ID of several rows", cure)
 
 
 def _chosen(table: Table, spec: Spec, strict: Collection[str], found: Findings) -> pl.Series:

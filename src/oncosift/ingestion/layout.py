@@ -21,7 +21,7 @@ from oncosift.units import is_concentration
 UNNAMED = "column "
 _HEAD = 60
 _NUMBER = re.compile(r"[<>≤≥*= ]*[-+]?[.,]?\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^\w\s].*[^\W\d]|.*[:=]|(\S+ +){2}.*[^\W\d]{2}")
+_SENTENCE = re.compile(r"[^\w\s<>].*[^\W\d]|.*[^\W\d] ?[:=]|(?=(\S+ +){2}).*\b[a-z]{2,}\b")
 
 
 def find_tables(sources: Sequence[Source], spec: Spec, names: Sequence[str], found: Findings) -> list[Table]:
@@ -91,6 +91,9 @@ def _header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     rows = [[cell for cell in row if cell and not cell.isspace()] for row in grid.cells.head(_HEAD).rows()]
     widest, best = max(map(len, rows), default=0), (-1, 0, 0)
     for place, row in enumerate(rows):
+        # Thousands of cells under a likely header, there is no better one to find.
+        if best[0] > 0 and sum(map(len, rows[:place])) > 5000:
+            break
         words = {tidy(cell) for cell in row if not _NUMBER.fullmatch(cell)}
         named = len({_key(word) for word in words} & keys)
         if 2 * len(row) > widest or named > 1:
@@ -165,9 +168,11 @@ def _footnotes(grid: Grid, rows: Ints, width: int, named: int) -> Ints:
     for row in reversed(tail.tolist()):
         filled = [cell for cell in _texts(grid.cells.slice(row, 1))[0] if cell]
         is_short = grid.fields is not None and grid.fields[row] < width
-        is_apart = len(gaps) > 0 and row >= gaps[-1] and 2 * len(filled) <= named
-        is_prose = bool(filled and _SENTENCE.match(filled[0])) and (is_short or len(filled) == 1 < named)
-        if not is_prose and (any(map(_NUMBER.fullmatch, filled)) or not (is_short or is_apart)):
+        is_apart = len(gaps) > 0 and row >= gaps[-1] and len(filled) <= min(2, named // 2)
+        is_prose = any(map(_SENTENCE.match, filled)) and (is_short or len(filled) == 1 < named)
+        is_remark = is_apart or (is_short and len(filled) == 1)
+        has_results = any(map(_NUMBER.fullmatch, filled)) and not _SENTENCE.match(filled[0])
+        if has_results or not (is_prose or is_remark):
             break
         count += 1
     return rows[len(rows) - count :]

@@ -32,14 +32,17 @@ def read_long(table: Table, count: int, spec: Spec, wanted: Sequence[str] | None
     """The results of `count` samples: all of them, or those of the `wanted` markers."""
     headers = table.text(*table.roles["marker_column"])
     names = _names(table, headers, spec)
+    ignored = match_markers(spec.ignore, names.drop_nulls().unique()) if spec.ignore else {}
+    found.columns_left_out(list(ignored.values()), "Ignored as asked")
     if wanted is not None:
         matches = match_markers(wanted, names.drop_nulls().unique())
-        rows = np.flatnonzero(names.is_in(list(matches.values())).fill_null(False).to_numpy())
+        is_read = names.is_in(list(matches.values()))
     else:
-        has_value = present(table, table.roles["value_column"][0], spec).is_not_null()
-        cure = "Fill in the marker's name."
-        found.cells(table, table.roles["marker_column"][0], names.is_null() & has_value, "no marker", cure)
-        rows = np.flatnonzero(names.is_not_null().to_numpy())
+        is_read = names.is_not_null()
+        if names.has_nulls():
+            is_lost = ~is_read & present(table, table.roles["value_column"][0], spec).is_not_null()
+            found.cells(table, table.roles["marker_column"][0], is_lost, "no marker", "Fill in its name.")
+    rows = np.flatnonzero((is_read & ~names.is_in(list(ignored.values()))).fill_null(False).to_numpy())
     table, names, headers = table.take(rows), names.gather(rows), headers.gather(rows)
     markers = names.unique(maintain_order=True)
     check_size(table.label, "cells", count * len(markers))
@@ -58,6 +61,8 @@ def _names(table: Table, headers: pl.Series, spec: Spec) -> pl.Series:
     """Each row's marker. Spellings of one name are merged, unless a sample has results under both."""
     texts = headers.drop_nulls().unique(maintain_order=True)
     names = {text: split_unit(tidy(text))[0] for text in texts}
+    renamed = {marker_key(old): tidy(new) for old, new in spec.rename.items()}
+    names = {text: renamed.get(marker_key(name), name) for text, name in names.items()}
     spellings: dict[str, dict[str, str]] = {}
     for name in names.values():
         spellings.setdefault(marker_key(name), {}).setdefault(label_key(name), name)

@@ -40,7 +40,9 @@ _USUAL = {
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _USUAL.items()}
 _ANY_USUAL = re.compile("|".join(pattern for patterns in _USUAL.values() for pattern in patterns))
 
-_BRACKETED = re.compile(r"(.*\S)\s*[(\[]\s*([^()\[\]]+?)\s*[)\]]")
+_MICRO = str.maketrans("µ\N{GREEK SMALL LETTER MU}\N{GREEK CAPITAL LETTER MU}", "uuU")
+# The full-width brackets are those of Chinese and Japanese keyboards.
+_BRACKETED = re.compile(r"(.*\S)\s*[(\[\uff08]\s*([^()\[\]\uff08]+?)\s*[)\]\uff09]")
 _TRAILING = re.compile(r"(.*?[^\s,_])[\s,_]+([a-zµμ]{1,4})(?:\s*/\s*|_per_|_)([umcdµμ]?l)", re.IGNORECASE)
 _OTHER_UNIT = re.compile(
     r"%|[fpnum]m|npx|rfu|rlu|mfi|od|a\.?u\.?|ct|cq|ratio|index|y|yrs?|years?|[umd]?l|[pnumk]?g|cm|fl|s|ppm"
@@ -68,11 +70,11 @@ def squeezed(header: str) -> str:
 
 
 def plain_unit(unit: str) -> str:
-    return re.sub(r" ?/ ?", "/", tidy(unit)).replace("µ", "u").replace("\N{GREEK SMALL LETTER MU}", "u")
+    return re.sub(r" ?/ ?", "/", tidy(unit)).translate(_MICRO)
 
 
 def is_unit(text: str) -> bool:
-    return is_concentration(text) or bool(_OTHER_UNIT.fullmatch(plain_unit(text)))
+    return is_concentration(plain_unit(text)) or bool(_OTHER_UNIT.fullmatch(plain_unit(text)))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -14,7 +14,7 @@ UNPLACED = "unplaced"
 _UNKNOWN = -1
 _MOST_MARKERS = 40
 _SMALLEST_PLATE = 5
-_LEAST_PLACED = 0.8
+_LEAST_PLACED = 0.7
 _ROUNDS = 6
 _PAIRS_AT_ONCE = 4_000_000
 
@@ -25,7 +25,8 @@ def infer_plates(values: Floats, censoring: NDArray[np.int8]) -> pl.Series | Non
     if not limits:
         return None
     plates = np.full(len(values), _UNKNOWN)
-    is_open = (codes != _UNKNOWN).any(axis=0)
+    is_shown = (codes != _UNKNOWN).any(axis=0)
+    is_open = is_shown.copy()
     for _ in range(_ROUNDS):
         if not is_open.any():
             break
@@ -34,9 +35,13 @@ def infer_plates(values: Floats, censoring: NDArray[np.int8]) -> pl.Series | Non
         plates[rows] = np.where(seeds == _UNKNOWN, _UNKNOWN, seeds + plates.max() + 1)
         if not _are_plates(plates):
             return None
-        rows = np.flatnonzero((plates == _UNKNOWN) & (codes != _UNKNOWN).any(axis=0))
-        is_open[:] = False
-        plates[rows], is_open[rows] = _place(codes[:, rows], _profiles(codes, plates))
+        # Each sample placed shows more of its plate's limits, which may place others.
+        for _ in range(_ROUNDS):
+            rows = np.flatnonzero((plates == _UNKNOWN) & is_shown)
+            is_open[:] = False
+            plates[rows], is_open[rows] = _place(codes[:, rows], _profiles(codes, plates))
+            if np.count_nonzero(plates[rows] != _UNKNOWN) <= len(plates) // 10_000:
+                break
     profiles = _profiles(codes, plates)
     if _are_dilutions(profiles, limits):
         return None

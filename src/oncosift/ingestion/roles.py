@@ -8,9 +8,10 @@ import polars as pl
 
 from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
-from oncosift.ingestion.names import label_key, tidy, usual_roles
+from oncosift.ingestion.names import label_key, split_unit, tidy, usual_roles
 from oncosift.ingestion.spec import Spec
-from oncosift.ingestion.table import Table
+from oncosift.ingestion.table import Table, clean
+from oncosift.markers import marker_key
 
 FACTS = ("id", "person", "outcome", "batch", "age", "sex", "stage", "cancer_type")
 LONG = ("marker_column", "value_column", "unit_column", "limit_column", "upper_limit_column", "flag_column")
@@ -26,13 +27,13 @@ def assign_roles(
     found: Findings,
 ) -> list[Table]:
     """Rename and drop columns, and fill in `roles`. Each column that a `strict` key names must exist."""
-    _check_named(tables, spec, {"rename"} & set(strict), found)
+    absent = _absent(tables, spec, {"rename"} & set(strict))
     tables = [_renamed(table, spec) for table in tables]
-    _check_named(tables, spec, {"ignore"} & set(strict), found)
+    absent += _absent(tables, spec, {"ignore"} & set(strict))
     ignored = [[column for name in spec.ignore if (column := table.find(name))] for table in tables]
     found.columns_left_out([column for columns in ignored for column in columns], "Ignored as asked")
     tables = [
-        _untwinned(replace(table, frame=table.frame[[c for c in table.frame.columns if c not in gone]]))
+        _untwinned(replace(table, frame=table.columns([c for c in table.frame.columns if c not in gone])))
         for table, gone in zip(tables, ignored, strict=True)
     ]
     for table in tables:
@@ -44,18 +45,26 @@ def assign_roles(
             for name in table.twins
             if is_needed(name)
         ]
-    if not found.faults:
-        _check_named(tables, spec, set(COLUMN_KEYS) & set(strict), found)
     found.stop_on_problems()
-    return [replace(table, roles=_roles(table, spec)) for table in tables]
-
-
-def _check_named(tables: list[Table], spec: Spec, keys: Collection[str], found: Findings) -> None:
+    tables = [replace(table, roles=_roles(table, spec)) for table in tables]
+    if absent:
+        # In long form, a marker is renamed or ignored as a column is.
+        long = (
+            table.text(*table.roles["marker_column"]) for table in tables if "marker_column" in table.roles
+        )
+        markers = {marker_key(split_unit(name)[0]) for names in long for name in names.drop_nulls().unique()}
+        absent = [(key, name) for key, name in absent if marker_key(name) not in markers]
     columns = [column for table in tables for column in table.frame.columns]
-    for key in sorted(keys):
-        for name in spec.named(key):
-            if not any(table.find(name) for table in tables):
-                found.faults.append(str(unknown(f"{key.removesuffix('_column')} column", name, columns)))
+    for key, name in absent + _absent(tables, spec, set(COLUMN_KEYS) & set(strict)):
+        what = f"{key.removesuffix('_column')} column" if key in (*FACTS, *LONG) else "column"
+        found.faults.append(str(unknown(what, name, columns)))
+    found.stop_on_problems()
+    return tables
+
+
+def _absent(tables: list[Table], spec: Spec, keys: Collection[str]) -> list[tuple[str, str]]:
+    named = ((key, name) for key in sorted(keys) for name in spec.named(key))
+    return [(key, name) for key, name in named if not any(table.find(name) for table in tables)]
 
 
 def _renamed(table: Table, spec: Spec) -> Table:
@@ -85,6 +94,7 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
 
     def choose(role: str) -> tuple[str, ...]:
         fitting = [column for column in candidates if role in usual_roles(column)]
+        fitting = [column for column in fitting if role != "id" or not _is_kind(table, column)]
         fitting.sort(key=lambda column: usual_roles(column)[role])
         return named.get(role) or tuple(fitting if role == "flag_column" else fitting[:1])
 
@@ -104,6 +114,12 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
             f"To read {table.label} in long form, give both --marker-column and --value-column."
         )
     return {role: columns for role, columns in roles.items() if columns}
+
+
+def _is_kind(table: Table, column: str) -> bool:
+    """Whether a column such as `Specimen` says serum or plasma, and not which sample."""
+    cells = clean(table.frame[column].head(1000)).drop_nulls().str.to_lowercase()
+    return bool(cells.str.contains(r"^(edta )?(serum|plasma|(whole )?blood|urine|csf)\D*$").all())
 
 
 def _is_text(table: Table, long: dict[str, tuple[str, ...]]) -> bool:

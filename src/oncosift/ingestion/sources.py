@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -92,7 +93,9 @@ def read_parquet(source: Source) -> pl.DataFrame:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(source.data))
         _check_shape(source.path.name, file.metadata.num_rows, file.metadata.num_columns)
-        return pl.DataFrame(file.read())
+        table = file.read()
+        table.validate(full=True)
+        return pl.DataFrame(table.rename_columns(table.column_names))
     except (pa.ArrowException, OSError, ValueError, pl.exceptions.PolarsError) as error:
         raise OncosiftError(f"Cannot read {source.path.name} as Parquet: {error} Export it again.") from None
 
@@ -163,7 +166,10 @@ def _split(name: str, data: bytes, delimiter: str, width: int) -> Grid:
             invalid_row_handler=set_aside,
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
         ),
     )
     cells = pl.DataFrame(usual)
@@ -193,7 +199,15 @@ def read_sheets(source: Source) -> dict[str, Callable[[], Grid]]:
         if source.data.startswith(b"PK"):
             _check_archive(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-    except (CalamineError, zipfile.BadZipFile, OSError, RuntimeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         raise _damaged(source, error) from None
     sheets = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     return {sheet: partial(_read_sheet, source, book, sheet) for sheet in sheets}

@@ -14,6 +14,7 @@ from oncosift.arrays import ABOVE, BELOW
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
 from oncosift.ingestion.findings import Note
+from oncosift.ingestion.labelled import read_cohort
 from oncosift.ingestion.reading import Files, Reader, open_sources
 from oncosift.provenance import versions
 from oncosift.warehouse.changes import Change
@@ -50,7 +51,7 @@ def ingest(
             "`oncosift inspect FILE` shows the columns and their labels."
         )
     sources = open_sources(files)
-    cohort = reader.cohort(name, reader.tables(sources))
+    cohort = read_cohort(reader, name, reader.tables(sources))
     hashes = [hashlib.sha256(source.data).hexdigest() for source in sources]
     fingerprint = hashlib.sha256("\n".join([*hashes, reader.spec.to_toml()]).encode()).hexdigest()
     summary = summarise(cohort, reader.found.notes)

@@ -1,6 +1,6 @@
 """A file's table as text, each row with its place in the file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import Ints
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.names import label_key, split_unit, squeezed
 
 SPACES = " \t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
@@ -21,7 +22,7 @@ def clean(cells: pl.Series) -> pl.Series:
     text = pl.first().cast(pl.String).str.strip_chars(SPACES)
     if cells.dtype.is_float():
         text = text.str.strip_suffix(".0")
-    return cells.to_frame().select(pl.when(text != "").then(text)).to_series()
+    return cells.to_frame("cell").select(pl.when(text != "").then(text)).to_series().alias(cells.name)
 
 
 def mapped(cells: pl.Series, meaning: Callable[[str], object], kind: type[pl.DataType]) -> pl.Series:
@@ -49,6 +50,13 @@ class Table:
     """The columns that hold the ID, the outcome and so on, by their spec keys."""
     samples: Ints = field(default_factory=lambda: np.zeros(0, int))
     """The sample that each row belongs to, once the tables are joined."""
+
+    def __post_init__(self) -> None:
+        # Polars takes such a name for a pattern wherever the column is used.
+        for name in (name for name in self.frame.columns if name[:1] == "^" and name[-1] == "$"):
+            raise OncosiftError(
+                f"The header {name!r} in {self.label} cannot be used. Take away its ^ or its $."
+            )
 
     def take(self, rows: Ints) -> Self:
         """These rows, in rising order."""
@@ -81,6 +89,10 @@ class Table:
             for found, key in zip(spellings, keys, strict=True):
                 found.setdefault(key, []).append(column)
         return spellings
+
+    def columns(self, names: Sequence[str]) -> pl.DataFrame:
+        """These columns. Polars' own selection would take a header `*` for all of them."""
+        return pl.DataFrame([self.frame.get_column(name) for name in names])
 
     def free_columns(self) -> list[str]:
         """The columns that have no role."""

@@ -19,27 +19,34 @@ from oncosift.ingestion.table import Table, mapped
 from oncosift.markers import match_markers
 from oncosift.units import is_concentration
 
-TEXT = "Text, kept as attributes"
-ONE_OUTCOME = "Filled in for one outcome only, so kept as attributes"
+_TEXT = "Text, kept as attributes"
+_ONE_OUTCOME = "Filled in for one outcome only, so kept as attributes"
 _IDENTIFIER = "Identifiers or row numbers, kept as attributes"
 _QUALITY = "Quality control or handling, kept as attributes"
 _CLINICAL = "Facts about the person, kept as attributes"
 
 # Patterns for a header's words, in lower case with single spaces.
+_CONTROL_ASSAY = (
+    r"\b(hyb|inc|incubation|det|detection|ext|extension|amp|amplification|internal|plate|pos|positive"
+    r"|neg|negative) ?(control|ctrl)"
+)
 _QUALITY_WORDS = re.compile(
-    r"\b(qc|ctrl|cv|[lu]?lo[dq]|flag|warning|dilution|volume|bead count|missing ?freq|norm ?scale|row ?check"
-    r"|(hyb|inc|incubation|det|detection|ext|extension|amp|amplification|positive|negative) ?control"
-    r"|ha?emolysis|lipa?emi[ac]|icter(us|ic)|freeze thaws?|storage|date|timestamp)\b|^(well|replicate|rep)$"
+    r"\b(qc|cv|[lu]?lo[dq]|flag|warning|dilution|bead count|missing ?freq|norm ?scale|row ?check"
+    r"|date|timestamp|ha?emolysis|lipa?emi[ac]|icter(us|ic)|freeze thaws?|storage"
+    r"|(plasma|serum|blood|sample|aliquot) volume)\b"
+    rf"|^(well|replicate|rep|volume)$|{_CONTROL_ASSAY}"
 )
 _CLINICAL_WORDS = re.compile(
     r"(bmi|(body )?weight|height|race|ethnicity|smok(er|ing).*|pack years|(is )?(fe)?male|(tumou?r )?grade"
     r"|tumou?r size|survival.*|follow ?up.*|visit|time ?point|draw|dob|(.* )?year( of .*)?|age .*)"
 )
 _ID_WORDS = re.compile(
-    r"\b(id|identifier|barcode|mrn|accession|zip|postcode|phone)\b|. (no|nr|num|number|order|code)$"
+    r"\b(id|identifier|barcode|mrn|accession|zip|postcode|phone)\b"
+    r"|(?<!copy)(?<!cell)(?<!ctc) (no|nr|num|number|order|code)$"
     r"|^(unnamed|row|record|index|idx|order|position|serial|lot|box|rack|tube|kit|number|no)( \d+| .*\D)?$"
 )
 _FEWEST_FOR_ORDER = 10
+_LONG = 1e5
 
 
 def read_wide(
@@ -55,7 +62,7 @@ def read_wide(
         others = {
             each: why for each in table.free_columns() if each not in forced and (why := _by_name(each))
         }
-        asked = {"attributes": "Kept as attributes, as asked", "keep": TEXT, "drop": TEXT}
+        asked = {"attributes": "Kept as attributes, as asked", "keep": _TEXT, "drop": _TEXT}
         others |= {
             each: why for key, why in asked.items() for name in spec.named(key) if (each := table.find(name))
         }
@@ -68,8 +75,10 @@ def read_wide(
         forced = set(columns)
     parsed = parse(table, columns, spec)
     places, trusted = [], set(map(table.find, spec.as_marker))
+    # Where many columns hold long numbers, such as a mass spectrometer's intensities, they are not barcodes.
+    allows_codes = int((parsed.values[:100] >= _LONG).any(axis=0).sum()) <= 5
     for place, column in enumerate(columns):
-        if column not in forced and (why := _by_content(table, column, parsed, place)):
+        if column not in forced and (why := _by_content(table, column, parsed, place, allows_codes)):
             others[column] = why
             continue
         places.append(place)
@@ -106,14 +115,14 @@ def _has_concentration(header: str) -> bool:
 
 
 def _by_name(column: str) -> str | None:
-    if usual_roles(column).keys() & set(FACTS) - {"outcome"} or _CLINICAL_WORDS.fullmatch(_words(column)):
+    if usual_roles(column).keys() & set(FACTS) or _CLINICAL_WORDS.fullmatch(_words(column)):
         return None if _has_concentration(column) else _CLINICAL
     if re.fullmatch(rf"{UNNAMED}\d+", column):
         return "Without a header, so kept as attributes"
     return _QUALITY if _QUALITY_WORDS.search(_words(column)) else None
 
 
-def _by_content(table: Table, column: str, parsed: Parsed, place: int) -> str | None:
+def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_codes: bool) -> str | None:
     values, faults = parsed.values[:, place], parsed.faults[:, place]
     is_text = faults == Fault.TEXT
     is_result = (~np.isnan(values) | (parsed.censoring[:, place] != 0) | (faults != 0)) & ~is_text
@@ -123,25 +132,30 @@ def _by_content(table: Table, column: str, parsed: Parsed, place: int) -> str | 
     if texts > results:
         # Many cells of one word, such as `low`, among real results are results that need explaining.
         is_wordy = table.frame[column].filter(is_text).n_unique() > 3 or len(np.unique(values[is_result])) < 5
-        return TEXT if is_wordy else None
+        return _TEXT if is_wordy else None
     numbers = values[~np.isnan(values)]
-    if len(numbers) and (numbers == np.round(numbers)).all() and not parsed.censoring[:, place].any():
-        is_padded = table.text(column).str.contains(r"^0\d+$").any()
-        if is_padded or _ID_WORDS.search(_words(column)) or _is_serial(numbers):
+    is_bare = len(numbers) and not split_unit(column)[1] and not parsed.censoring[:, place].any()
+    if is_bare and (numbers == np.round(numbers)).all():
+        is_padded = table.frame[column].cast(pl.String).str.contains(r"^0\d+$").any()
+        is_distinct = len(numbers) >= _FEWEST_FOR_ORDER and len(np.unique(numbers)) == len(numbers)
+        is_issued = is_distinct and (_counts_rows(numbers) or (allows_codes and _are_codes(numbers)))
+        if is_padded or is_issued or _ID_WORDS.search(_words(column)):
             return _IDENTIFIER
     return None
 
 
-def _is_serial(numbers: Floats) -> bool:
-    """Whether whole numbers count the rows, or were issued one after another."""
-    if len(numbers) < _FEWEST_FOR_ORDER or len(np.unique(numbers)) < len(numbers):
+def _counts_rows(numbers: Floats) -> bool:
+    """Whether distinct whole numbers follow the rows' order, or leave hardly a gap."""
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all() or np.ptp(numbers) < 1.5 * len(numbers))
+
+
+def _are_codes(numbers: Floats) -> bool:
+    """Whether distinct whole numbers are long, of one length, and spread as no results would be."""
+    low, high = numbers.min(), numbers.max()
+    if low < _LONG or len(str(int(low))) != len(str(int(high))):
         return False
-    steps, span = np.diff(numbers), np.ptp(numbers)
-    is_long_code = numbers.min() >= 1e5 and len(str(int(numbers.min()))) == len(str(int(numbers.max())))
-    is_code = is_long_code and (
-        numbers.min() >= 1e7 or span < numbers.min() / 10 or (len(numbers) >= 50 and _is_flat(numbers))
-    )
-    return bool((steps > 0).all() or (steps < 0).all() or span < 1.5 * len(numbers) or is_code)
+    return bool(low >= 1e7 or high < 1.1 * low or (len(numbers) >= 50 and _is_flat(numbers)))
 
 
 def _is_flat(numbers: Floats) -> bool:
@@ -166,13 +180,15 @@ def _apply_qualifiers(
             np.copyto(parsed.censoring[:, place], sides.to_numpy(), where=sides.to_numpy() != 0)
 
 
-def tied_to_outcome(results: Results, is_case: Bools) -> dict[int, str]:
-    """The markers that are no results of a test but follow from the outcome, each with the reason."""
+def false_markers(results: Results, is_case: Bools) -> dict[int, str]:
+    """The places of control assays, and of columns that follow from the outcome, each with the reason."""
+    names = enumerate(results.markers)
+    reasons = {place: _QUALITY for place, name in names if re.search(_CONTROL_ASSAY, _words(name))}
     if is_case.all() or not is_case.any():
-        return {}
+        return reasons
     is_filled = results.is_filled
-    in_cases, in_controls = (is_filled.any(axis=0, where=rows[:, None]) for rows in (is_case, ~is_case))
-    reasons = dict.fromkeys(np.flatnonzero(in_cases != in_controls).tolist(), ONE_OUTCOME)
+    in_cases, in_controls = ((is_filled & rows[:, None]).any(axis=0) for rows in (is_case, ~is_case))
+    reasons |= dict.fromkeys(np.flatnonzero(in_cases != in_controls).tolist(), _ONE_OUTCOME)
     firsts = results.values[[is_case.argmax(), is_case.argmin()]]
     for place in np.flatnonzero((firsts[0] != firsts[1]) & (firsts == np.round(firsts)).all(axis=0)).tolist():
         is_copy = (results.values[:, place] == np.where(is_case, *firsts[:, place])).all()

@@ -1,0 +1,117 @@
+"""Build a cohort of cases and controls from tables."""
+
+import numpy as np
+import polars as pl
+
+from oncosift.arrays import ABOVE, BELOW, Bools
+from oncosift.cohort import Cohort
+from oncosift.errors import OncosiftError, listing
+from oncosift.ingestion.facts import label_cases, read_facts, read_outcome
+from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.joining import join
+from oncosift.ingestion.names import squeezed
+from oncosift.ingestion.plates import UNPLACED, infer_plates
+from oncosift.ingestion.reading import Reader, assemble
+from oncosift.ingestion.results import Results
+from oncosift.ingestion.roles import FACTS, assign_roles
+from oncosift.ingestion.spec import Spec
+from oncosift.ingestion.table import Table, clean
+from oncosift.ingestion.wide import false_markers
+
+
+def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
+    """Every problem that one pass can find is in the one error. Rows that are left out are not checked."""
+    spec, found = reader.spec, reader.found
+    tables = assign_roles(tables, spec, {*reader.strict, "outcome"}, lambda _: True, found)
+    joined = join(tables, spec, reader.strict, True, found)
+    _tell_roles(joined.tables, spec, found)
+
+    outcome = read_outcome(joined, spec, bool({"case", "control"} & set(reader.strict)), found)
+    is_labelled = outcome["is_case"].is_not_null().to_numpy()
+    if not is_labelled.any():
+        found.stop_on_problems()
+    joined, outcome = joined.take(is_labelled), outcome.filter(is_labelled)
+    joined.check_lone_table(spec, found)
+
+    results, others, is_measured = reader.measure(joined, None)
+    if results.markers:
+        joined.tell_unmatched(~is_measured, "Their IDs are in no table of results.", found)
+        joined, outcome, results = (
+            joined.take(is_measured),
+            outcome.filter(is_measured),
+            results.take(is_measured),
+        )
+    if not len(joined.ids):
+        raise OncosiftError(
+            "No ID has both an outcome and results. Check --id, and how each file spells IDs."
+        )
+
+    samples = label_cases(read_facts(joined, spec, FACTS, found).hstack(outcome), spec)
+    attributes = reader.attributes(joined, others)
+    results = _true_markers(results, outcome["is_case"].to_numpy(), attributes, spec, found)
+    found.stop_on_problems()
+    if not results.markers:
+        reasons = " ".join(note.reason for note in found.notes)
+        raise OncosiftError(
+            f"No column is a marker. {reasons} Name one with --as-marker, or give --marker-column and "
+            "--value-column for long form."
+        )
+    if not spec.batch and _is_false_batch(samples):
+        column = joined.having("batch")[0].roles["batch"][0]
+        found.columns_left_out([column], "Blank for every control or different for every sample, so no batch")
+        attributes[column], samples = samples["batch"], samples.with_columns(batch=pl.lit(None, pl.String))
+    return assemble(name, _with_plates(samples, results, spec, found), results, attributes, spec)
+
+
+def _tell_roles(tables: list[Table], spec: Spec, found: Findings) -> None:
+    guessed = dict.fromkeys(
+        f"{table.roles[role][0]} as {role.replace('_', ' ')}"
+        for table in tables
+        for role in table.roles
+        if not getattr(spec, role, None)
+    )
+    found.note(len(guessed), f"Columns were recognised: {listing(guessed)}.")
+
+
+def _true_markers(
+    results: Results, is_case: Bools, attributes: dict[str, pl.Series], spec: Spec, found: Findings
+) -> Results:
+    """The results less empty markers, and less false ones, which join `attributes`."""
+    forced = set(map(squeezed, spec.as_marker))
+    reasons = {
+        place: reason
+        for place, reason in false_markers(results, is_case).items()
+        if not forced & {squeezed(results.markers[place] + unit) for unit in ("", results.units[place] or "")}
+    }
+    for place in reasons:
+        values = clean(pl.Series(results.values[:, place], nan_to_null=True))
+        signs = pl.Series(results.censoring[:, place]).replace_strict({BELOW: "<", 0: "", ABOVE: ">"})
+        attributes[results.markers[place]] = clean(signs + values.fill_null(""))
+    reasons |= dict.fromkeys(np.flatnonzero(~results.is_filled.any(axis=0)).tolist(), "Empty")
+    for reason in dict.fromkeys(reasons.values()):
+        found.columns_left_out(
+            [results.markers[place] for place in reasons if reasons[place] == reason], reason
+        )
+    return results.select([place for place in range(len(results.markers)) if place not in reasons])
+
+
+def _is_false_batch(samples: pl.DataFrame) -> bool:
+    """`Site` may be a tumour's, and `Run` the order of injection."""
+    batches, is_case = samples["batch"], samples["is_case"]
+    if not batches.count():
+        return False
+    is_for_cases = not is_case.all() and not batches.filter(~is_case).count()
+    return is_for_cases or batches.n_unique() == samples.height >= 10
+
+
+def _with_plates(samples: pl.DataFrame, results: Results, spec: Spec, found: Findings) -> pl.DataFrame:
+    is_wanted = spec.infer_plates and not samples["batch"].count()
+    plates = infer_plates(results.values, results.censoring) if is_wanted else None
+    if plates is None:
+        return samples.with_columns(batch_is_inferred=False)
+    placed = plates.filter(plates != UNPLACED)
+    found.note(
+        len(placed), f"Samples lie on {placed.n_unique()} plates, inferred from the limits of detection."
+    )
+    found.note(len(plates) - len(placed), f"Samples whose limits show no plate form the batch `{UNPLACED}`.")
+    return samples.with_columns(batch=plates, batch_is_inferred=True)

@@ -1,0 +1,138 @@
+"""Which columns are markers, which are facts, and what is recorded about an ingest."""
+
+import hashlib
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import oncosift
+from oncosift.warehouse.connection import writing
+
+
+def test_only_results_become_markers(ingest, rows):
+    chance, count = np.random.default_rng(0), 60
+    is_case, is_male = np.arange(count) % 2 == 0, np.arange(count) % 3 == 0
+
+    def levels(where=True):
+        return pl.Series(np.where(where, chance.lognormal(size=count).round(2), np.nan), nan_to_null=True)
+
+    markers = {
+        "PSA (ng/mL)": levels(is_male),
+        "ID1": levels(),
+        "NO": levels(),
+        "AGE (ug/mL)": levels(),
+        "Prostate Health Index": chance.integers(10, 90, count),
+        "seq.10000.28": chance.integers(100, 9000, count),
+        "Platelets": chance.lognormal(12.4, 0.25, count).astype(int),
+    }
+    others = {
+        "n": np.arange(count),
+        "shuffled": chance.permutation(count) + 100,
+        "Freezer no": chance.integers(1, 9, count),
+        "tag": chance.integers(10**8, 10**9, count),
+        "Inc Ctrl 1": levels(),
+        "QC Deviation": levels(),
+        "BMI": levels(),
+        "Lesion": levels(is_case),
+        "y": is_case * 1,
+        "clinic": chance.choice(["north", "south"], count),
+    }
+    facts = {"dx": np.where(is_case, "cancer", "no"), "Gender": np.where(is_male, "M", "F")}
+    facts |= {"Age (years)": chance.integers(40, 80, count), "Plate": np.arange(count) // 20}
+    summary = ingest(pl.DataFrame(facts | markers | others | {"unused": [None] * count}).write_csv())
+    assert rows("SELECT marker FROM markers ORDER BY marker_number") == [(m.split(" (")[0],) for m in markers]
+    assert {name for (name,) in rows("SELECT attribute FROM sample_attributes")} == set(others)
+    assert all(name in summary for name in (*others, "Empty: unused", "one outcome only"))
+    assert rows("SELECT DISTINCT batch, batch_is_inferred FROM samples ORDER BY 1") == [
+        (n, False) for n in "012"
+    ]
+
+
+def test_a_column_can_be_named_a_marker_or_an_attribute(ingest, rows):
+    ingest(
+        "dx,BMI,m,Lesion\ncancer,20,1,3\nno,25,2,\n",
+        options=["--as-marker", "bmi", "--as-marker", "Lesion", "--attribute", "m"],
+    )
+    assert rows("SELECT marker FROM markers ORDER BY 1") == [("BMI",), ("Lesion",)]
+
+
+def test_a_qualifier_column_censors_its_marker(ingest, results):
+    ingest("dx,CEA (ng/mL),CEA flag\ncancer,0.5,<\nno,2,\nno,900,>\n")
+    assert results("CEA") == [(0.5, "below"), (2, None), (900, "above")]
+
+
+def test_labels(ingest, rows):
+    text = "dx,stage,m\nLung,2b,1\nliver ,limited,2\nhealthy,I,3\nbenign,,4\n,,5\nunknown,,6\n"
+    options = ["--outcome", "DX", "--case", "Lung", "--case", "Liver"]
+    query = "SELECT row_number, is_case, cancer_type, stage FROM samples ORDER BY 1"
+    expected = [(1, True, "Lung", "II"), (2, True, "Liver", "limited"), (3, False, None, None)]
+    ingest(text, options=options)
+    assert rows(query) == [*expected, (4, False, None, None)]
+    ingest(text, options=[*options, "--control", "healthy"])
+    assert rows(query) == expected
+    assert rows("SELECT count FROM cohort_notes WHERE kind = 'rows_left_out' ORDER BY 1") == [(1,), (2,)]
+
+
+def test_a_repeated_patient_id_is_a_person_with_several_samples(ingest, rows):
+    ingest("Patient ID,dx,m\n007,cancer,1\n007,cancer,2\n008,no,3\n")
+    assert rows("SELECT sample_id, person_id FROM samples ORDER BY 1") == [
+        ("1", "007"),
+        ("2", "007"),
+        ("3", "008"),
+    ]
+    assert rows("FROM cohort_sizes") == [("c", 3, 2, 2, 1, 1, 0, False)]
+
+
+def test_the_record_reproduces_the_cohort_and_an_unchanged_one_is_kept(ingest, rows, cli, db):
+    text = "id,dx,m\na,cancer,*1\nb,no,2\n"
+    ingest(text, options=["--below", "*"])
+    assert rows("SELECT file, sha256 FROM cohort_files") == [
+        ("0.csv", hashlib.sha256(text.encode()).hexdigest())
+    ]
+    Path("s.toml").write_text(rows("SELECT spec FROM cohorts")[0][0])
+    with writing(db) as connection:
+        connection.execute("INSERT INTO studies (study, cohort) VALUES ('s', 'c')")
+    assert "Nothing was changed" in ingest(text, options=["--spec", "s.toml"])
+    assert rows("SELECT cohort, verdict FROM studies") == [("c", None)]
+    assert "--replace" in cli("ingest", "0.csv", "--name", "c", "--spec", "s.toml", fails=True).output
+    ingest(text.replace("2", "3"), options=["--spec", "s.toml"])
+    assert rows("SELECT cohort FROM studies") == [("c@1",)]
+
+
+def test_the_wang_preset_leaves_out_earlier_cancers_and_knows_a_simulation(rows):
+    Path("w.csv").write_text(
+        "sample_id,data_source,sex,age,earlier_cancer,diagnosis,cancer_type,PSA (ng/mL),CA125 (U/mL)\n"
+        "a,simulated,male,50,no,cancer,Lung,1,\nb,simulated,male,50,no,control,,2,\n"
+        "c,simulated,female,50,no,cancer,Ovary,,3\nd,simulated,female,50,no,control,,,4\n"
+        "e,simulated,female,50,yes,control,,,5\n"
+    )
+    summary = oncosift.ingest("w.csv", name="w", preset="wang2016")
+    assert summary.filter(item="rows left out").rows() == [("rows left out", 1, "earlier_cancer is yes.")]
+    assert rows("SELECT samples, markers, is_simulated FROM cohort_sizes") == [(4, 2, True)]
+
+
+def test_inspect_drafts_a_spec_that_works_once_the_case_is_named(cli, ingest, rows):
+    Path("f.csv").write_text(
+        "Sample ID;Diagnosis;Sex;CEA (ng/mL)\na;Lung;F;<0,5\nb;Healthy;M;2,5\nc;Lung;M;x\n"
+    )
+    shown = cli("inspect", "f.csv")
+    assert "0.5 to 2.5, 1 below a limit" in shown.stdout
+    assert "row 4 'x'" in shown.stderr
+    draft = cli("inspect", "f.csv", "--spec-only").stdout
+    assert "case" not in tomllib.loads(draft)
+    Path("s.toml").write_text("\n".join(line.removeprefix("# ") for line in draft.splitlines()[1:]))
+    ingest(Path("f.csv"), options=["--spec", "s.toml", "--missing", "x"])
+    assert rows("SELECT sample_id FROM samples WHERE is_case ORDER BY 1") == [("a",), ("c",)]
+
+
+def test_a_tumour_site_is_no_batch_and_odd_headers_stay_text(ingest, rows):
+    ingest(f"dx,Site,*,=m,CEA\uff08{'µg/L'.upper()}\uff09\ncancer,lung,1,2,3\nno,,4,5,6\n")
+    assert rows("SELECT DISTINCT batch FROM samples") == [(None,)]
+    assert rows("SELECT attribute, value FROM sample_attributes") == [("Site", "lung")]
+    assert rows("SELECT marker, unit FROM markers ORDER BY marker_number") == [
+        ("*", None),
+        ("=m", None),
+        ("CEA", "UG/L"),
+    ]
