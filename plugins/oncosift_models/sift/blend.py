@@ -9,8 +9,8 @@ from oncosift_models.sift.parts import NAMES, Parts
 from oncosift_models.sift.regression import fit_nonnegative
 
 MOST_ROWS = 30_000
-USUAL = np.array([0.25, 0.25, 0.25, 0.25])
-"""The blend to which a small cohort's is pulled."""
+USUAL = np.array([0.15, 0.2, 0.2, 0.2, 0.25, 0])
+"""The blend to which a small cohort's is pulled, in the order of `NAMES`."""
 
 _PULL = 5
 _LEAST_WEIGHT = 0.02

@@ -10,7 +10,7 @@ _LEAST_SIGNAL = 4
 _STRONGEST = 3
 
 
-def _group_means(inputs: Floats, groups: Ints) -> tuple[Floats, Ints]:
+def group_means(inputs: Floats, groups: Ints) -> tuple[Floats, Ints]:
     """Groups by inputs, and each group's size. The groups are numbered from 0 without gaps."""
     from scipy.sparse import csr_array
 
@@ -21,7 +21,7 @@ def _group_means(inputs: Floats, groups: Ints) -> tuple[Floats, Ints]:
 
 def separation(inputs: Floats, labels: Ints) -> Floats:
     """Each input's chi-squared statistic for a difference between the class means."""
-    means, sizes = _group_means(inputs, labels)
+    means, sizes = group_means(inputs, labels)
     between = sizes @ (means - inputs.mean(axis=0)) ** 2
     statistic: Floats = between / np.maximum(inputs.var(axis=0), 1e-12)
     return statistic
@@ -45,8 +45,8 @@ def drift(inputs: Floats, training: Training) -> Floats:
     batches = np.unique(training.batches, return_inverse=True)[1]
     if not batches.any():
         return np.zeros(inputs.shape[1])
-    residuals = inputs - _group_means(inputs, training.labels)[0][training.labels]
-    means, sizes = _group_means(residuals, batches)
+    residuals = inputs - group_means(inputs, training.labels)[0][training.labels]
+    means, sizes = group_means(residuals, batches)
     excess: Floats = (sizes @ means**2 - (len(sizes) - 1) * residuals.var(axis=0)) / len(inputs)
     return excess.clip(0)
 

@@ -31,14 +31,16 @@ class Sift(Model):
             held_out = held_out_logits(training)
             weights = weigh(held_out)
             scores = out_of_fold(held_out) if training.wants_out_of_fold else None
-        blend = [{"part": name, "weight": float(weight)} for name, weight in zip(NAMES, weights, strict=True)]
-        parts = Parts.fit(sample, with_trees=bool(weights[NAMES.index("trees")]))
-        return Fitted({"parts": parts.state(), "weights": weights}, scores, {"blend": blend}, notes)
+        blend = dict(zip(NAMES, weights.tolist(), strict=True))
+        parts = Parts.fit(sample, [name for name in NAMES if blend[name]])
+        table = [{"part": name, "weight": weight} for name, weight in blend.items()]
+        return Fitted({"parts": parts.state(), "weights": blend}, scores, {"blend": table}, notes)
 
     def score(self, state: State, features: Features) -> Floats:
         if "origin" in state:
             return type_probabilities(state["origin"], features.matrix)
-        scores: Floats = Parts.load(state["parts"]).logits(features.matrix) @ state["weights"]
+        parts = Parts.load(state["parts"])
+        scores: Floats = parts.logits(features.matrix) @ [state["weights"][name] for name in parts.names]
         return scores
 
     def explain(self, state: State, features: Features) -> Floats | None:

@@ -1,4 +1,4 @@
-"""The type of a cancer: the mean of the logits of a bent line and of the trees."""
+"""The type of a cancer, from the mean logits of a bent line, a discriminant and the trees."""
 
 from dataclasses import replace
 
@@ -7,11 +7,11 @@ import numpy as np
 from oncosift.plugin import Floats, State, Training, in_blocks, learn_scaling
 from oncosift_models.linear import task_scores
 from oncosift_models.sift.evidence import shortlist
-from oncosift_models.sift.lines import bounded, fit_broad, fit_focused
-from oncosift_models.sift.trees import fit_trees, load_trees, tree_logits
+from oncosift_models.sift.lines import bounded, fit_discriminant, fit_ridge
+from oncosift_models.sift.trees import fit_smooth_trees, load_trees, tree_logits
 
 _BEND = 0.5
-_TREES_WEIGHT = 0.3
+_PENALTY_PER_INPUT = 0.05
 
 
 def fit_origin(training: Training) -> State:
@@ -19,25 +19,26 @@ def fit_origin(training: Training) -> State:
     training = replace(training, is_balanced=False)
     scaling = learn_scaling(training)
     inputs = bounded(scaling, training.features.matrix)
-    columns = shortlist(inputs, training.labels)
-    broad, focused = (fit(_bent(inputs), training) for fit in (fit_broad, fit_focused))
+    columns, bent = shortlist(inputs, training.labels), _bent(inputs)
     return {
         "scaling": scaling,
-        "line": {name: (broad[name] + focused[name]) / 2 for name in broad},
+        "line": fit_ridge(bent, training, np.ones(bent.shape[1]), _PENALTY_PER_INPUT),
         "shortlist": columns,
-        "trees": fit_trees(training.features.matrix[:, columns], training).model_to_string(),
+        "discriminant": fit_discriminant(inputs[:, columns], training),
+        "trees": fit_smooth_trees(training.features.matrix[:, columns], training).model_to_string(),
     }
 
 
 def type_probabilities(state: State, matrix: Floats) -> Floats:
-    booster, line = load_trees(state["trees"]), state["line"]
+    booster, columns = load_trees(state["trees"]), state["shortlist"]
 
     def work(block: Floats) -> Floats:
-        linear = _bent(bounded(state["scaling"], block)) @ line["slopes"] + line["intercepts"]
-        trees = tree_logits(booster, block[:, state["shortlist"]])
-        if trees.ndim == 1:
-            trees = np.column_stack([np.zeros_like(trees), trees])
-        return task_scores((1 - _TREES_WEIGHT) * linear + _TREES_WEIGHT * trees, "origin")
+        inputs = bounded(state["scaling"], block)
+        lines = ((state["line"], _bent(inputs)), (state["discriminant"], inputs[:, columns]))
+        logits = [values @ line["slopes"] + line["intercepts"] for line, values in lines]
+        trees = tree_logits(booster, block[:, columns])
+        logits.append(trees if trees.ndim == 2 else np.column_stack([np.zeros_like(trees), trees]))
+        return task_scores(np.mean(logits, axis=0), "origin")
 
     return in_blocks(work, matrix, 2 * matrix.shape[1])
 

@@ -1,6 +1,7 @@
-"""The four detectors that `sift` blends, fitted side by side on one set of rows."""
+"""The detectors that `sift` blends, fitted side by side on one set of rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,62 +9,76 @@ import numpy as np
 from oncosift.plugin import Floats, Ints, Scaling, State, Training, in_blocks, learn_scaling
 from oncosift_models.linear import Line, line_scores
 from oncosift_models.sift.evidence import shortlist
-from oncosift_models.sift.lines import bounded, fit_broad, fit_focused
+from oncosift_models.sift.lines import bounded, fit_broad, fit_focused, fit_free
 from oncosift_models.sift.tails import Tails, fit_tails, tail_logits, tail_shares
-from oncosift_models.sift.trees import fit_trees, load_trees, tree_logits, tree_shares
+from oncosift_models.sift.trees import fit_deep_trees, fit_smooth_trees, load_trees, tree_logits, tree_shares
 
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-NAMES = ("broad line", "focused line", "tails", "trees")
+_LINES = {"free line": fit_free, "broad line": fit_broad, "focused line": fit_focused}
+_TAILS = "tails"
+_TREES = {"smooth trees": fit_smooth_trees, "deep trees": fit_deep_trees}
+NAMES = (*_LINES, _TAILS, *_TREES)
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
     scaling: Scaling
-    lines: list[Line]
     shortlist: Ints
     """The columns that the tails and the trees see."""
-    tails: Tails
-    trees: "Booster | None"
-    """None where the blend has no use for them, since they take most of the time to score."""
+    lines: dict[str, Line]
+    tails: dict[str, Tails]
+    trees: dict[str, "Booster"]
 
     @classmethod
-    def fit(cls, training: Training, with_trees: bool = True) -> "Parts":
+    def fit(cls, training: Training, wanted: Collection[str] = NAMES) -> "Parts":
         scaling = learn_scaling(training)
         inputs = bounded(scaling, training.features.matrix)
         columns = shortlist(inputs, training.labels)
         narrow = training.features.matrix[:, columns]
-        lines = [fit_broad(inputs, training), fit_focused(inputs, training)]
-        trees = fit_trees(narrow, training) if with_trees else None
-        return cls(scaling, lines, columns, fit_tails(narrow, training), trees)
+        return cls(
+            scaling,
+            columns,
+            lines={name: fit(inputs, training) for name, fit in _LINES.items() if name in wanted},
+            tails={_TAILS: fit_tails(narrow, training)} if _TAILS in wanted else {},
+            trees={name: fit(narrow, training) for name, fit in _TREES.items() if name in wanted},
+        )
 
     @classmethod
     def load(cls, state: State) -> "Parts":
-        parts = cls(**state)
-        return replace(parts, trees=load_trees(state["trees"])) if state["trees"] else parts
+        return cls(**state | {"trees": {name: load_trees(text) for name, text in state["trees"].items()}})
 
     def state(self) -> State:
-        return vars(self) | {"trees": self.trees and self.trees.model_to_string()}
+        return vars(self) | {"trees": {name: trees.model_to_string() for name, trees in self.trees.items()}}
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.lines, *self.tails, *self.trees]
 
     def logits(self, matrix: Floats) -> Floats:
-        """Rows by parts, in the order of `NAMES`."""
+        """Rows by parts, in the order of `names`."""
 
         def work(block: Floats) -> Floats:
-            inputs, narrow = bounded(self.scaling, block), block[:, self.shortlist]
-            lines = [line_scores(line, inputs, "detection") for line in self.lines]
-            trees = tree_logits(self.trees, narrow) if self.trees else np.zeros(len(block))
-            return np.column_stack([*lines, tail_logits(self.tails, narrow), trees])
+            inputs, narrow = bounded(self.scaling, block) if self.lines else block, block[:, self.shortlist]
+            return np.column_stack(
+                [line_scores(line, inputs, "detection") for line in self.lines.values()]
+                + [tail_logits(tails, narrow) for tails in self.tails.values()]
+                + [tree_logits(trees, narrow) for trees in self.trees.values()]
+            )
 
         return in_blocks(work, matrix, matrix.shape[1])
 
-    def shares(self, matrix: Floats, weights: Floats) -> Floats:
+    def shares(self, matrix: Floats, weights: dict[str, float]) -> Floats:
         """Rows by columns. A row adds up to its blended score, less a constant."""
-        *of_lines, of_tails, of_trees = weights
-        slopes = np.array(of_lines) @ np.array([line["slopes"][:, 1] for line in self.lines])
-        narrow = matrix[:, self.shortlist]
-        shares: Floats = bounded(self.scaling, matrix) * slopes
-        shares[:, self.shortlist] += of_tails * tail_shares(self.tails, narrow)
-        if self.trees:
-            shares[:, self.shortlist] += of_trees * tree_shares(self.trees, narrow)
-        return shares
+        slopes = sum(weights[name] * line["slopes"][:, 1] for name, line in self.lines.items())
+
+        def work(block: Floats) -> Floats:
+            shares, narrow = bounded(self.scaling, block) * slopes, block[:, self.shortlist]
+            for name, tails in self.tails.items():
+                shares[:, self.shortlist] += weights[name] * tail_shares(tails, narrow)
+            for name, trees in self.trees.items():
+                shares[:, self.shortlist] += weights[name] * tree_shares(trees, narrow)
+            return shares
+
+        return in_blocks(work, matrix, matrix.shape[1])

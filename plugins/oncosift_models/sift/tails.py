@@ -4,38 +4,43 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from oncosift.plugin import Floats, Training
+from oncosift.plugin import Bools, Floats, Training
 from oncosift_models.sift.regression import fit_nonnegative
 
 Tails: TypeAlias = dict[str, Any]
 """An `intercept`, and per tail its `columns`, `edges`, `widths` (negative for a low tail) and `slopes`."""
 
-_TAIL = 0.05
+_TAIL = 0.025
 _MOST_EXCESS = 20
-_LASSO = 0.5
+_LASSO = 0.3
 _RIDGE = 3
-_FALL = 0.5
+# Cancers shed markers more often than they deplete them, so a low tail needs more evidence to count.
+_REACH_OF_A_FALL = 0.5
 
 
 def fit_tails(matrix: Floats, training: Training) -> Tails:
-    low, middle, high = np.quantile(matrix[training.labels == 0], [_TAIL, 0.5, 1 - _TAIL], axis=0)
-    edges = np.append(high, low)
-    columns = np.tile(np.arange(matrix.shape[1]), 2)
-    sides = np.repeat([1.0, -1.0], matrix.shape[1])
-    # Where most controls lie under a limit of detection, they have no spread, so everyone's stands in.
-    outermost = np.quantile(matrix, [0.97, 0.03], axis=0).ravel()
-    widths = np.maximum(2 * np.abs(edges - middle[columns]), np.abs(outermost - middle[columns]) / 4)
-    widths = np.where(widths > 0, widths, np.ptp(matrix, axis=0)[columns] / _MOST_EXCESS)
-    widths = sides * np.where(widths > 0, widths, 1)
-    tails: Tails = {"columns": columns, "edges": edges, "widths": widths}
-
-    reach = np.where(sides > 0, 1, _FALL)
-    ridge = _RIDGE * np.eye(len(columns))
-    slopes, intercept = fit_nonnegative(
-        _excess(tails, matrix) * reach, training, _LASSO * len(matrix) ** 0.5, ridge
-    )
+    tails = _place_tails(matrix, training.labels == 0)
+    reach = np.where(tails["widths"] > 0, 1, _REACH_OF_A_FALL)
+    lasso, ridge = _LASSO * len(matrix) ** 0.5, _RIDGE * np.eye(len(reach))
+    slopes, intercept = fit_nonnegative(_excess(tails, matrix) * reach, training, lasso, ridge)
     tails["slopes"] = slopes * reach
     return {name: values[slopes > 0] for name, values in tails.items()} | {"intercept": intercept}
+
+
+def _place_tails(matrix: Floats, is_control: Bools) -> Tails:
+    """Every column's high tail, then every column's low one."""
+    low, middle, high = np.quantile(matrix[is_control], [_TAIL, 0.5, 1 - _TAIL], axis=0)
+    # A concentration's width is its edge, so the excess is a fold change, which drift rarely makes large.
+    rises = np.where(matrix.min(axis=0) >= 0, high, 2 * (high - middle))
+    falls = 2 * (middle - low)
+    # Where nearly all controls share one value, the whole range stands in for their spread.
+    spans = np.ptp(matrix, axis=0)
+    fallback = np.where(spans > 0, spans / _MOST_EXCESS, 1)
+    return {
+        "columns": np.tile(np.arange(matrix.shape[1]), 2),
+        "edges": np.append(high, low),
+        "widths": np.append(np.where(rises > 0, rises, fallback), -np.where(falls > 0, falls, fallback)),
+    }
 
 
 def _excess(tails: Tails, matrix: Floats) -> Floats:

@@ -1,6 +1,7 @@
-"""Small boosted trees for curves and interactions. Random cuts keep them from fitting plates' quirks."""
+"""Boosted trees, for curves and interactions."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -9,24 +10,49 @@ from oncosift.plugin import Floats, Training
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-_ROUNDS = 250
-_TOTAL_STEP = 20
+
+class _Stage(NamedTuple):
+    trees: int
+    leaves: int
+    learning_rate: float
 
 
-def fit_trees(matrix: Floats, training: Training) -> "Booster":
-    import lightgbm
-
-    classes = len(training.classes)
-    cases = len(training) - np.bincount(training.labels).max()
+def fit_smooth_trees(matrix: Floats, training: Training) -> "Booster":
+    """Small trees, then stumps. Random cuts add up to smooth curves, which cannot fit a plate's quirks."""
+    leaves = int(np.clip(_minority(training) ** 0.5 / 4, 4, 8))
     settings = {
-        "objective": "binary" if classes == 2 else "multiclass",
-        "num_class": 1 if classes == 2 else classes,
-        "learning_rate": _TOTAL_STEP / _ROUNDS,
-        "num_leaves": int(np.clip(cases**0.5 / 5, 4, 12)),
         "extra_trees": True,
         "feature_fraction": float(np.clip(2 / matrix.shape[1], 0.3, 1)),
         "min_data_in_leaf": int(np.clip(len(training) // 30, 3, 10)),
         "max_bin": 63,
+    }
+    return _boost(matrix, training, settings, [_Stage(150, leaves, 0.07), _Stage(150, 2, 0.15)])
+
+
+def fit_deep_trees(matrix: Floats, training: Training) -> "Booster":
+    """Greedy trees, for markers that matter only together."""
+    leaves = int(np.clip(_minority(training) ** 0.5 / 1.5, 4, 31))
+    settings = {
+        "min_data_in_leaf": int(np.clip(len(training) // 15, 3, 20)),
+        "max_bin": int(np.clip(len(training) // 50, 15, 63)),
+        "lambda_l2": 1,
+    }
+    return _boost(matrix, training, settings, [_Stage(50, leaves, 0.2)])
+
+
+def _minority(training: Training) -> int:
+    """The rows outside the largest class, which bound how much can be learned."""
+    return int(len(training) - np.bincount(training.labels).max())
+
+
+def _boost(matrix: Floats, training: Training, own: dict[str, Any], stages: Sequence[_Stage]) -> "Booster":
+    import lightgbm
+
+    classes = len(training.classes)
+    settings = own | {
+        "objective": "binary" if classes == 2 else "multiclass",
+        "num_class": 1 if classes == 2 else classes,
+        "num_leaves": stages[0].leaves,
         "min_data_in_bin": 1,
         "feature_pre_filter": False,
         "enable_bundle": False,
@@ -40,8 +66,10 @@ def fit_trees(matrix: Floats, training: Training) -> "Booster":
     }
     rows = lightgbm.Dataset(matrix, training.labels, weight=training.weights, params=settings)
     booster = lightgbm.Booster(settings, rows)
-    for _ in range(_ROUNDS):
-        booster.update()
+    for stage in stages:
+        booster.reset_parameter({"num_leaves": stage.leaves, "learning_rate": stage.learning_rate})
+        for _ in range(stage.trees):
+            booster.update()
     return booster
 
 
