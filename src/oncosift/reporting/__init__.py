@@ -6,8 +6,8 @@ from pathlib import Path
 from oncosift.errors import OncosiftError
 from oncosift.files import replacing
 from oncosift.reporting.evidence import open_evidence
+from oncosift.reporting.outline import compose
 from oncosift.reporting.rendering import render
-from oncosift.reporting.sections import compose
 from oncosift.warehouse.connection import Database, locate
 
 __all__ = ["report"]

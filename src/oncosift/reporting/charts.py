@@ -10,18 +10,17 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import QuadMesh
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from oncosift.arrays import Floats
 from oncosift.reporting.page import Chart
-from oncosift.reporting.phrases import Estimate, number
+from oncosift.reporting.phrases import Estimate, number, share
 
 BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
 GREY, PALE = "#6e7781", "#c9ced4"
 GUIDE: dict[str, Any] = {"color": PALE, "linewidth": 0.8, "zorder": 0}
 
 _ROW = 0.21
-_LONGEST_NAME = 22
 
 
 class Dot(NamedTuple):
@@ -29,18 +28,17 @@ class Dot(NamedTuple):
     estimate: Estimate
     remark: str = ""
     """Written to the right of the plot."""
-    is_flagged: bool = False
 
 
-def short(name: str) -> str:
+def short(name: str, most: int = 26) -> str:
     """A user's name for something, cut in the middle so that it cannot crowd a plot out."""
     name = " ".join(name.split())
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 7]}…{name[-6:]}"
+    return name if len(name) <= most else f"{name[: most - 7]}…{name[-6:]}"
 
 
 def as_percent(*axes: Axis) -> None:
     for axis in axes:
-        axis.set_major_formatter(PercentFormatter(1, decimals=None))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: share(value)))
 
 
 def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 2) -> None:
@@ -57,27 +55,25 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """One row per name, the first on top."""
     axes.set_yticks(range(len(names)), [short(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=6)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
 
 
-def forest(dots: Sequence[Dot], label: str, guide: float | None = None, is_share: bool = True) -> Chart:
-    """Estimates from 0 to 1, with their intervals."""
+def forest(dots: Sequence[Dot], label: str, guide: float | None) -> Chart:
+    """Shares with their intervals, on an axis in per cent."""
 
     def draw(axes: Axes) -> None:
-        for place, (_, estimate, remark, is_flagged) in enumerate(dots):
-            colour = VERMILION if is_flagged else BLUE
+        for place, (_, estimate, remark) in enumerate(dots):
             if estimate.low is not None and estimate.high is not None:
-                axes.plot([estimate.low, estimate.high], [place, place], color=colour, clip_on=False)
-            axes.plot(estimate.value or 0, place, "D" if is_flagged else "o", color=colour, clip_on=False)
+                axes.plot([estimate.low, estimate.high], [place, place], color=BLUE, clip_on=False)
+            axes.plot(estimate.value or 0, place, "o", color=BLUE, clip_on=False)
             axes.text(1.05, place, remark, transform=axes.get_yaxis_transform(), va="center", size=7.5)
         name_rows(axes, [dot.name for dot in dots])
         if guide is not None:
             axes.axvline(guide, color=GREY, linewidth=0.8, linestyle=":")
-        axes.set(xlim=(0, 1), xlabel=label, xticks=[0, 0.25, 0.5, 0.75, 1])
-        if is_share:
-            axes.set_xticklabels(["0", "25", "50", "75", "100"])
+        axes.set(xlim=(0, 1), xlabel=label)
+        axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "25", "50", "75", "100"])
 
     return Chart(draw, rows_height(len(dots)))
 

@@ -17,7 +17,7 @@ from oncosift.reporting.phrases import number, sentences, when
 from oncosift.reporting.study import Part, Query, Study
 from oncosift.stats.roc import Ranking
 
-_FALSE_RATES = np.unique(np.concatenate([np.arange(200) / 2000, np.arange(251) / 250]))
+FALSE_RATES = np.unique(np.concatenate([np.arange(200) / 2000, np.arange(251) / 250]))
 _MOST_RIVALS, _MOST_BASELINES = 3, 2
 _RIVALS = (
     (charts.VERMILION, (0, (5, 1.5))),
@@ -64,7 +64,7 @@ def mean_curve(scores: pl.DataFrame) -> Floats:
                 np.bincount(ranking.levels + 1, side).cumsum() / side.sum()
                 for side in (~ranking.is_case, ranking.is_case)
             )
-            curves.append(np.interp(_FALSE_RATES + 1e-12, false, true))
+            curves.append(np.interp(FALSE_RATES + 1e-12, false, true))
     return np.asarray(np.mean(curves, axis=0))
 
 
@@ -83,7 +83,7 @@ def _looks(part: Part) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _zoom(part: Part) -> float:
     """The highest false-positive rate in the close-up."""
-    return float(min(1, max(0.05, 2.5 * (1 - (part.study.record["specificity"] or 1)))))
+    return float(min(1, max(0.05, 2 * (1 - (part.study.record["specificity"] or 1)))))
 
 
 def _draw(
@@ -91,14 +91,17 @@ def _draw(
 ) -> None:
     axes.plot([1, 0], [0, 1], **charts.GUIDE)
     entries: list[tuple[Artist, str]] = []
+    highest = max(curve[reach >= FALSE_RATES].max() for curve in curves.values())
     for model, curve in curves.items():
-        (line,) = axes.plot(np.r_[1, 1 - _FALSE_RATES], np.r_[0, curve], **looks[model])
-        entries.append((line, f"{charts.short(model)}  {number(part.get('auc', model).value, '.3f')}"))
+        (line,) = axes.plot(np.r_[1, 1 - FALSE_RATES], np.r_[0, curve], **looks[model])
+        entries.append((line, f"{charts.short(model, 20)} ({number(part.get('auc', model).value, '.3f')})"))
         found, cleared = (part.get(metric, model).value for metric in ("sensitivity", "specificity"))
         if found is not None and cleared is not None and 1 - cleared <= reach:
+            highest = max(highest, found)
             axes.plot(cleared, found, "o", color=line.get_color(), mec="white", ms=6, zorder=4, clip_on=False)
-    axes.set(xlim=(1 + reach / 100, 1 - reach), ylim=(0, 1.01), xlabel="Specificity", ylabel="Sensitivity")
-    axes.locator_params(nbins=5, steps=[1, 2, 2.5, 5, 10])
+    top = 1.01 if highest > 0.5 else max(0.2, 1.5 * highest)
+    axes.set(xlim=(1 + reach / 100, 1 - reach), ylim=(0, top), xlabel="Specificity", ylabel="Sensitivity")
+    axes.set_xticks(np.linspace(1, 1 - reach, 6))
     axes.grid()
     charts.as_percent(axes.xaxis, axes.yaxis)
     charts.legend(axes, entries)

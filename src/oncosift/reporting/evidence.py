@@ -13,7 +13,12 @@ from oncosift.reporting.study import PUBLISHED, Part, Query, Record, Study
 from oncosift.warehouse.connection import Database
 from oncosift.warehouse.query import answering
 
-_STUDIES = "FROM studies ORDER BY created_at DESC, study"
+_STUDIES = """
+    SELECT
+        *,
+        cohort IN (SELECT cohort FROM cohorts WHERE cohorts.is_simulated) AS is_cohort_simulated,
+        cohort IN (SELECT cohort FROM samples WHERE batch_is_inferred) AS has_inferred_batches
+    FROM studies ORDER BY created_at DESC, study"""
 _DEFAULT = "Default evaluation"
 
 
@@ -46,7 +51,8 @@ class Evidence:
     @property
     def cohort_marks(self) -> list[str]:
         """For a figure of the cohort, which no paper's choices shape."""
-        return [mark for study in self.headliners for mark in study.marks if mark != PUBLISHED]
+        marks = dict.fromkeys(mark for study in self.headliners for mark in study.marks)
+        return [mark for mark in marks if mark != PUBLISHED]
 
 
 @contextmanager
@@ -77,7 +83,9 @@ def _check_lead(study: Study, wanted: str | None) -> None:
         raise OncosiftError(f"No model has results in {study.name!r}. See `error` in study_models.")
 
 
-def _gather(query: Query, main: Study, model: str | None, records: list[Record], tables: dict[str, pl.DataFrame]) -> Evidence:
+def _gather(
+    query: Query, main: Study, model: str | None, records: list[Record], tables: dict[str, pl.DataFrame]
+) -> Evidence:
     def read(titled: list[tuple[Record, str]], wanted: str | None = main.lead) -> list[Study]:
         studies = (Study.read(query, record, wanted, title) for record, title in titled)
         return [study for study in studies if study.lead]

@@ -57,8 +57,8 @@ def _svg(plot: Plot, letter: str, number: int) -> Markup:
     """The marks are drawn into the plot, so that a saved copy still carries them."""
     width = _COLUMN * (2 if plot.chart.is_wide else 1)
     letters = int(width * _LETTERS_PER_INCH)
-    title = textwrap.wrap(f"{letter}   {plot.title}".strip(), letters - 6)
-    marks = textwrap.wrap(" · ".join(dict.fromkeys(plot.marks)), letters + 8)
+    title = textwrap.wrap(". ".join(filter(None, (letter, plot.title))), letters - 6)
+    marks = textwrap.wrap(" · ".join(it for it in plot.marks if not plot.title.startswith(it)), letters + 8)
     top = _LINE * (1.2 * len(title) + len(marks)) + 0.06
     height = plot.chart.height + top
     figure = Figure((width, height))

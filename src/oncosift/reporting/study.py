@@ -17,6 +17,9 @@ Record: TypeAlias = dict[str, Any]
 SIMULATED = "Simulated data"
 PUBLISHED = "As published"
 OWN_MODEL = "sift"
+ALL_MARKERS = "all-markers"
+FEWEST_SHOWN = 5
+"""A point that stood for fewer people would show little but their own results."""
 
 _SIZES = """
     SELECT
@@ -41,7 +44,7 @@ class Study:
     design: Record
     notes: list[str]
     models: dict[str, Record]
-    """Its rows of `study_models`, less the points of a panel curve that were not recommended."""
+    """Its rows of `study_models`, less the lesser points of a panel curve."""
     ranked: list[str]
     """The models with results, best first."""
     lead: str
@@ -60,18 +63,21 @@ class Study:
         )
         metrics = {row[:3]: Estimate(*row[3:]) for row in rows.iter_rows()}
         models = {row["model"]: row for row in query("FROM study_models WHERE study = ?", name).to_dicts()}
+        preferred = [wanted, OWN_MODEL]
         if record["kind"] == "panel":
-            points = (
-                "SELECT model FROM panel_curve WHERE study = ? GROUP BY 1 HAVING NOT bool_or(is_recommended)"
-            )
-            for point in set(query(points, name)["model"]) - {wanted}:
-                models.pop(point, None)
+            # The recommended panel goes by its model's plain name. The other points have their own section.
+            preferred += [
+                model for model, row in models.items() if model == row["plugin"] and not row["is_baseline"]
+            ]
+            points = set(query("SELECT model FROM panel_curve WHERE study = ?", name)["model"])
+            for point in points - {*preferred, ALL_MARKERS}:
+                del models[point]
         merit = "top1" if record["task"] == "origin" else "auc"
         ranked = sorted(
             (model for model in models if (model, "all", merit) in metrics),
             key=lambda model: (-(metrics[model, "all", merit].value or 0), model),
         )
-        choices = [wanted, OWN_MODEL, *sorted(ranked, key=lambda model: bool(models[model]["is_baseline"]))]
+        choices = [*preferred, *sorted(ranked, key=lambda model: bool(models[model]["is_baseline"]))]
         lead = next((model for model in choices if model and model in ranked), "")
         sizes = {row["subgroup"]: row for row in query(_SIZES, name).to_dicts()}
         notes = list(record["notes"] or ())

@@ -12,11 +12,9 @@ from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Table
 from oncosift.reporting.phrases import capital, number, sentences, when
-from oncosift.reporting.study import SIMULATED, Part
+from oncosift.reporting.study import FEWEST_SHOWN, SIMULATED, Part
 
 _MOST_BATCHES, _MOST_MARKERS = 48, 10
-# A smaller batch would show little but its members' own outcomes.
-_FEWEST_PEOPLE = 5
 _BATCHES = """
     SELECT batch, count(*) FILTER (is_case) AS cases, count(*) FILTER (NOT is_case) AS controls,
         count(DISTINCT person_id) AS people, bool_or(batch_is_inferred) AS is_inferred
@@ -55,7 +53,7 @@ def finding(text: str) -> str:
 def _plates(evidence: Evidence) -> Figure:
     every = evidence.query(_BATCHES, evidence.main.cohort)
     batches = (
-        every.filter(pl.col("people") >= _FEWEST_PEOPLE)
+        every.filter(pl.col("people") >= FEWEST_SHOWN)
         .head(_MOST_BATCHES)
         .with_columns(share=pl.col("cases") / (pl.col("cases") + pl.col("controls")))
         .sort("share", "batch")
@@ -78,9 +76,9 @@ def _plates(evidence: Evidence) -> Figure:
         "Batches are ordered by their share of cases.",
         when(
             markers,
-            "The grid ranks each batch's lower limit of detection, for the markers censored in most batches; a "
-            "blank cell had no result under the limit. Where batches differ in both, the limit alone gives the "
-            "outcome away.",
+            "The grid ranks each batch's lower limit of detection, for the markers censored in most "
+            "batches; a blank cell had no result under the limit. Where batches differ in both their limits "
+            "and their case mix, the limits alone give the outcome away.",
         ),
         when(every["is_inferred"].any(), "These batches were inferred from the limits, not recorded."),
         when(batches.height < every.height, f"Shown are the largest {batches.height} of {every.height:,}."),

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import polars as pl
 from matplotlib.axes import Axes
 
+from oncosift.markers import match_markers
 from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Row, Table, under
 from oncosift.reporting.phrases import ABSENT, capital, counted, number, sentences, when
-from oncosift.reporting.study import PUBLISHED, Part, Query, Record, Study
+from oncosift.reporting.study import FEWEST_SHOWN, Part, Query, Record, Study
 
 _MOST_MARKERS, _MOST_CELLS, _MOST_VALUES = 40, 4_000_000, 20
-_FEW = 5
 _FACTS = {"sex": "Sex", "cancer_type": "Cancer type", "stage": "Stage"}
 _MEMBERS = """
     WITH members AS (
@@ -22,8 +23,9 @@ _MEMBERS = """
         WHERE study = $1 AND cohort = $2 AND subgroup = $3
     )"""
 _CLASSES = f"""{_MEMBERS}
-    SELECT is_case, count(*) AS samples, count(DISTINCT person_id) AS people, count(DISTINCT batch) AS batches,
-        count(*) - count(age) AS no_age, quantile_cont(age, [0.5, 0.25, 0.75]) AS age
+    SELECT is_case, count(*) AS samples, count(DISTINCT person_id) AS people,
+        count(DISTINCT batch) AS batches, count(*) - count(age) AS no_age,
+        quantile_cont(age, [0.5, 0.25, 0.75]) AS age
     FROM members GROUP BY is_case ORDER BY is_case DESC"""
 _MARKERS = f"""{_MEMBERS}
     SELECT marker_number, is_case, count(*) AS results, count(*) FILTER (censoring <> 0) AS censored,
@@ -37,11 +39,8 @@ _TESTED = """
 
 
 def blocks(evidence: Evidence) -> Iterator[Block]:
-    query, study = evidence.query, evidence.main
-    marks = evidence.cohort_marks
-    yield _flow(query, evidence.headliners)
-    yield characteristics(query, study, marks)
-    yield _markers(query, study, marks)
+    yield _flow(evidence.query, evidence.headliners)
+    yield characteristics(evidence.query, evidence.main, evidence.cohort_marks)
 
 
 def _flow(query: Query, studies: Sequence[Study]) -> Figure:
@@ -55,7 +54,7 @@ def _flow(query: Query, studies: Sequence[Study]) -> Figure:
         size = study.sizes["all"]
         steps = [(f"{counted(stored, 'sample')} in the cohort", "")]
         if dropped.height:
-            steps.insert(0, ("The source files", f"{counted(dropped['count'].sum(), 'row')} left out"))
+            steps.insert(0, ("The source files", f"{counted(sum(dropped['count']), 'row')} left out"))
         if left_out := stored - size["samples"]:
             steps[-1] = (steps[-1][0], f"{left_out:,} left out")
         people = counted(size["people"], "person", "people")
@@ -68,8 +67,9 @@ def _flow(query: Query, studies: Sequence[Study]) -> Figure:
             steps.append(("Scored by models fitted\non another cohort", ""))
         else:
             steps.append((f"Each scored while held out,\nin one of {study.record['folds']} folds", ""))
-        marks = [mark for mark in study.marks if mark != PUBLISHED]
-        plots.append(Plot(study.title, marks, Chart(partial(_draw_flow, steps=steps), 0.68 * len(steps))))
+        plots.append(
+            Plot(study.title, study.marks, Chart(partial(_draw_flow, steps=steps), 0.68 * len(steps)))
+        )
     caption = sentences(
         *(
             f"Left out at ingest ({count:,}): {_discreet(reason, count)}"
@@ -85,7 +85,7 @@ def _discreet(reason: str, rows: int) -> str:
     """A filter that lists many values, or rare ones, may be listing people, so only its column is named."""
     if named := re.fullmatch(r"(.+?) is (.+)", reason, re.DOTALL):
         values = len(re.split(" or |, ", named[2]))
-        if values > _FEW or rows < _FEW * values:
+        if values > FEWEST_SHOWN or rows < FEWEST_SHOWN * values:
             return f"by the value of {named[1]}."
     return reason
 
@@ -138,6 +138,8 @@ def _characteristics(query: Query, part: Part, sides: list[bool]) -> list[Row]:
         if any(each.get("no_age") for each in classes):
             rows.append(["Age unknown", *(number(each.get("no_age"), ",.0f") for each in classes)])
     for fact, name in _FACTS.items():
+        if part.group.startswith(f"{fact}="):
+            continue
         counts = query(
             f"{_MEMBERS} SELECT {fact}::VARCHAR, is_case, count(*) FROM members GROUP BY ALL", *keys
         )
@@ -163,7 +165,7 @@ def _portion(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.0%})"
 
 
-def _markers(query: Query, study: Study, marks: Sequence[str]) -> Table:
+def marker_levels(query: Query, study: Study, marks: Sequence[str]) -> Table:
     markers = query(
         """
         SELECT marker_number, marker, unit FROM markers
@@ -174,6 +176,10 @@ def _markers(query: Query, study: Study, marks: Sequence[str]) -> Table:
         WHERE cohort = $2 ORDER BY importance DESC NULLS LAST, marker_number""",
         *(study.name, study.cohort, study.lead),
     )
+    if named := study.design.get("markers"):
+        markers = markers.filter(
+            pl.col("marker").is_in(list(match_markers(named, markers["marker"]).values()))
+        )
     most = min(_MOST_MARKERS, max(5, _MOST_CELLS // study.sizes["all"]["samples"]))
     shown, sides, rows = markers.head(most).sort("marker_number"), _sides(study), []
     for group in study.groups:
@@ -189,7 +195,7 @@ def _markers(query: Query, study: Study, marks: Sequence[str]) -> Table:
                 own.append([f"{marker}, {unit}" if unit else marker, *levels, *shares])
         rows += under(when(group != "all", group), own)
     caption = sentences(
-        "Medians, with the quartiles. A censored result, one beyond a limit of detection, counts at its limit.",
+        "Medians, with the quartiles. A result beyond a limit of detection is censored, and counts at it.",
         when(
             markers.height > most,
             f"Shown are {most} of the {markers.height:,} markers: "

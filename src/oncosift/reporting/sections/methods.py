@@ -11,21 +11,22 @@ from oncosift.reporting.phrases import counted, sentences, series, share, when
 from oncosift.reporting.study import Query, Study
 from oncosift.stats.resampling import RESAMPLES
 
+_COLLAPSED = "Results beyond a limit of detection were collapsed to one value per marker and side"
 _LIMITS = {
-    "auto": "Results beyond a limit of detection were collapsed to one value per marker and side, and a marker "
-    "whose limit tracked the outcome in the training data was clamped to the range that all its limits share.",
-    "collapse": "Results beyond a limit of detection were collapsed to one value per marker and side.",
-    "clamp": "Each marker was clamped to the range that all its limits of detection in the training data share.",
-    "as-recorded": "Results beyond a limit of detection were used as recorded, so a model could see the limit.",
+    "auto": f"{_COLLAPSED}, and a marker whose limit tracked the outcome in the training data was clamped to "
+    "the range that all its limits share.",
+    "collapse": f"{_COLLAPSED}.",
+    "clamp": "Each marker was clamped to the range that all its limits of detection in training share.",
+    "as-recorded": "Results beyond a limit of detection were used as recorded, so models could see limits.",
 }
 _MISSING = {
     "draw": "Any missing result was drawn from the training {reference}' values, given the other markers.",
     "median": "Any missing result was replaced by the training median.",
 }
+_SUBSET = "The subset of markers with the best mean Youden index was chosen"
 _SELECTION = {
-    "subsets": "Within each training part, the subset of markers with the best mean Youden index was chosen.",
-    "subsets-before-split": "The subset of markers with the best mean Youden index was chosen on all samples, "
-    "before the split, which can flatter the results.",
+    "subsets": f"{_SUBSET} within each training part.",
+    "subsets-before-split": f"{_SUBSET} on all samples, before the split, which can flatter the results.",
 }
 
 
@@ -53,7 +54,7 @@ def data(study: Study) -> str:
     return (
         f"The study analysed {counted(size['samples'], 'sample')} from "
         f"{counted(size['people'], 'person', 'people')} ({mix}) of the "
-        f"{when(study.record['is_simulated'], 'simulated ')}cohort {study.cohort}."
+        f"{when(study.record['is_cohort_simulated'], 'simulated ')}cohort {study.cohort}."
     )
 
 
@@ -69,14 +70,17 @@ def testing(study: Study) -> str:
     unit = "People were dealt at random, each with all of their samples, and no batch was held out."
     if batches:
         where = when(record["held_out"] != "batch", ", in the groups whose batches allowed it")
-        unit = f"Whole batches ({batches:,} in all) were held out{where}, and no person was on both sides."
+        inferred = (
+            when(record["has_inferred_batches"], ", inferred from the limits of detection") or " in all"
+        )
+        unit = f"Whole batches ({batches:,}{inferred}) were held out{where}, with no person on both sides."
     groups = when(study.groups != ["all"], f"Each group ({series(study.groups)}) was fitted by itself.")
     return sentences(f"Models were tested {split}{repeats}.", unit, groups)
 
 
 def inputs(query: Query, study: Study) -> str:
     design = study.design
-    named = design.get("markers") or study.is_external and study.models[study.lead]["markers"]
+    named = (study.is_external and study.models[study.lead]["markers"]) or design.get("markers")
     count = query("SELECT count(*) FROM markers WHERE cohort = ?", study.cohort).item()
     offered = series(named) if named else f"the cohort's {counted(count, 'marker')}"
     if own := design.get("group_markers"):

@@ -12,8 +12,8 @@ from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Table, Text
 from oncosift.reporting.phrases import Estimate, counted, number, sentences, series, share, when
-from oncosift.reporting.sections import methods
-from oncosift.reporting.study import Query, Study
+from oncosift.reporting.sections import cohort, methods
+from oncosift.reporting.study import ALL_MARKERS, Query, Study
 
 _MOST_MARKERS = 15
 
@@ -30,15 +30,16 @@ def importance(evidence: Evidence) -> Iterator[Block]:
             lowered = rows.filter(pl.col("in_cases") < 0)["marker"].to_list()
             is_any_lowered |= bool(lowered)
             chart = charts.bars(
-                dict(rows["marker", "importance"].rows()), "Mean absolute share of the score", lowered
+                dict(rows["marker", "importance"].rows()), "Mean absolute contribution to the score", lowered
             )
             plots.append(Plot(part.lead_title, part.study.marks, chart))
     caption = sentences(
-        f"How far each of the leading inputs, up to {_MOST_MARKERS}, moves the scores of a sample of held-out "
-        "cases and controls. Markers that carry the same signal share the credit, and none of this shows cause.",
+        f"How far each of the leading inputs, up to {_MOST_MARKERS}, moves the scores of a sample of "
+        "held-out cases and controls. Markers with the same signal share the credit, and none shows cause.",
         when(is_any_lowered, "A hollow bar is an input that on average lowers the scores of cases."),
     )
     yield Figure("importance", "Marker importance", caption, plots)
+    yield cohort.marker_levels(evidence.query, evidence.main, evidence.cohort_marks)
 
 
 def recommendation(query: Query, study: Study) -> str:
@@ -51,8 +52,8 @@ def recommendation(query: Query, study: Study) -> str:
     return (
         f"The search recommends {counted(point['size'], 'marker')} ({series(point['markers'])}), at a list "
         f"price of {point['cost']:,.2f}. Repeated inside every fold, that search found "
-        f"{estimate.prose('.1%')} of held-out cases at {share(study.record['specificity'])} specificity, read "
-        "off the curve. The recommendation looked at these figures, so they are slightly optimistic for it."
+        f"{estimate.prose('.1%')} of held-out cases at {share(study.record['specificity'])} specificity, "
+        "read off the curve. The recommendation looked at these figures, so they flatter it a little."
     )
 
 
@@ -70,8 +71,8 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
         if kind in curve["kind"]
     ]
     caption = (
-        "The best panel within each bound. The search was repeated inside every fold, and scored on the samples "
-        "that it had not seen. Bands give 95% confidence intervals. Prices are in the price list's currency."
+        "The best panel within each bound. The search was repeated inside every fold, and scored on "
+        "samples that it had not seen. Bands give 95% confidence intervals. Prices are the price list's."
     )
     yield Figure("panel", "What a larger or dearer panel buys", caption, plots)
     yield _table(curve, study, target)
@@ -106,7 +107,7 @@ def _table(curve: pl.DataFrame, study: Study, target: str) -> Table:
         rows.insert(kinds.index(kind), [f"The best within each {kind}"])
     caption = (
         f"The markers are those chosen on all samples. Sensitivity is at {target} specificity, read off the "
-        "held-out curve. Loss is in points against the best panel, with its one-sided upper 95% bound."
+        "held-out curve. Loss is in points against the best panel, with its upper 95% bound."
     )
     columns = ["Markers", "Size", "Cost", "Hours", "Sensitivity (95% CI)", "Loss (bound)"]
     return Table("panel", "Panels", caption, columns, rows, study.marks)
@@ -114,13 +115,13 @@ def _table(curve: pl.DataFrame, study: Study, target: str) -> Table:
 
 def _draw_curve(axes: Axes, curve: pl.DataFrame, kind: str, target: str) -> None:
     # All of a large cohort's markers would lie far to the right of every panel, so they are a level line.
-    points = curve.filter(pl.col("model") != "all-markers", kind=kind).sort("bound")
+    points = curve.filter(pl.col("model") != ALL_MARKERS, kind=kind).sort("bound")
     entries: list[tuple[Artist, str]] = []
     low, high = (points[bound].to_numpy() for bound in ("low", "high"))
     axes.fill_between(points["bound"], low, high, color=charts.BLUE, alpha=0.13, linewidth=0)
     (line,) = axes.plot(points["bound"], points["sensitivity"], "o-", color=charts.BLUE)
     entries.append((line, "Best panel"))
-    for point in curve.filter(model="all-markers").head(1).to_dicts():
+    for point in curve.filter(model=ALL_MARKERS).head(1).to_dicts():
         level = axes.axhline(point["sensitivity"], color=charts.GREY, linestyle=":")
         entries.append((level, f"All {point['size']:,} markers"))
     for point in points.filter("is_recommended").to_dicts():

@@ -1,6 +1,7 @@
 """How well the models detect cancer: overall, in subgroups, against each other, and in other cohorts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from oncosift.reporting import charts
 from oncosift.reporting.curves import roc_figure
@@ -8,7 +9,7 @@ from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Figure, Plot, Row, Table, Text, marks_of, under
 from oncosift.reporting.phrases import Estimate, number, p_value, sentences, share, when
 from oncosift.reporting.sections import cohort, methods
-from oncosift.reporting.study import Query, Study
+from oncosift.reporting.study import FEWEST_SHOWN, Query, Study
 
 Columns = Mapping[str, tuple[str, str]]
 """By metric, its heading and its format."""
@@ -31,7 +32,13 @@ _DETAILS: Columns = {
     "calibration_intercept": ("Calibration intercept (ideal 0)", ".2f"),
     "brier": ("Brier score", ".3f"),
 }
+_KINDS = {"cancer_type": "by cancer type", "stage": "by stage"}
 _MOST_SUBGROUPS = 25
+_CASES = "SELECT subgroup, tp + fn FROM confusion WHERE study = ? AND model = ?"
+_TYPED = """
+    SELECT subgroup, count(*) / count(DISTINCT repeat)
+    FROM subgroups JOIN fold_assignments USING (study, sample_id)
+    WHERE study = ? AND fold IS NOT NULL GROUP BY subgroup"""
 
 
 def blocks(evidence: Evidence) -> Iterator[Block]:
@@ -84,34 +91,29 @@ def leaderboard(studies: Sequence[Study], columns: Columns, key: str, title: str
 def by_subgroup(query: Query, studies: Sequence[Study], metric: str, label: str) -> Figure:
     plots, is_cut = [], False
     for study in studies:
-        counts = "SELECT subgroup, tp + fn FROM confusion WHERE study = ? AND model = ?"
-        cases = dict(query(counts, study.name, study.lead).iter_rows())
-        for part in study.parts:
-            for fact, topic in (("cancer_type", "by cancer type"), ("stage", "by stage")):
-                found = list(part.by(fact, metric).items())
-                commonest = sorted(found, key=lambda it: -cases.get(it[1][0], 0))[:_MOST_SUBGROUPS]
-                is_cut |= len(found) > len(commonest)
-                found = [each for each in found if each in commonest]
-                if fact == "cancer_type":
-                    found.sort(key=lambda it: -(it[1][1].value or 0))
-                dots = [
-                    charts.Dot(name, estimate, _remark(estimate, cases.get(subgroup)))
-                    for name, (subgroup, estimate) in found
-                ]
-                if len(dots) > 1:
-                    chart = charts.forest(
-                        dots, f"{label} of {charts.short(study.lead)}, %", part.get(metric).value
-                    )
-                    plots.append(Plot(part.titled(topic), study.marks, chart))
+        counts = query(_TYPED, study.name) if study.is_origin else query(_CASES, study.name, study.lead)
+        cases = dict(counts.iter_rows())
+        for part, (fact, topic) in product(study.parts, _KINDS.items()):
+            found = {
+                name: (it, cases.get(subgroup, 0)) for name, (subgroup, it) in part.by(fact, metric).items()
+            }
+            commonest = sorted(found, key=lambda name: -found[name][1])[:_MOST_SUBGROUPS]
+            dots = [
+                charts.Dot(name, estimate, f"{number(estimate.value, '.0%')} of {count:,.0f}")
+                for name, (estimate, count) in found.items()
+                if name in commonest and count >= FEWEST_SHOWN
+            ]
+            if fact == "cancer_type":
+                dots.sort(key=lambda dot: -(dot.estimate.value or 0))
+            if dots and len(found) > 1:
+                is_cut |= len(dots) < len(found)
+                chart = charts.forest(dots, f"{label}, %", part.get(metric).value)
+                plots.append(Plot(part.titled(topic), study.marks, chart))
     caption = sentences(
-        "Bars give 95% confidence intervals, and the dotted line is the figure for all cases.",
-        when(is_cut, f"Only the {_MOST_SUBGROUPS} commonest are shown."),
+        "For the lead model. Bars give 95% confidence intervals, and the dotted line is for all cases.",
+        when(is_cut, f"Only kinds with {FEWEST_SHOWN} or more cases are shown, up to {_MOST_SUBGROUPS}."),
     )
-    return Figure(f"by-subgroup-{metric}", f"{label} by kind of case", caption, plots)
-
-
-def _remark(estimate: Estimate, cases: float | None) -> str:
-    return number(estimate.value, ".0%") + (f" of {cases:,.0f}" if cases else "")
+    return Figure("subgroups", f"{label} by kind of case", caption, plots)
 
 
 def _details(studies: Sequence[Study]) -> Table:

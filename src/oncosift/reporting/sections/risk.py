@@ -10,12 +10,10 @@ from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Screening, Text
 from oncosift.reporting.phrases import sentences, share
-from oncosift.reporting.study import Part
+from oncosift.reporting.study import FEWEST_SHOWN, Part
 from oncosift.warehouse.query import rehearse
 
 _EXAMPLE_PREVALENCE = 0.01
-# With fewer, a tenth of the samples would be hardly more than one person.
-_FEWEST_SAMPLES = 50
 # The views give one curve per model, so each group takes the place of a model.
 _RISKS = """
     SELECT 0 AS study, subgroup AS model, repeat, is_case, risk, cohort_risk, weight
@@ -30,18 +28,17 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
         bins, benefits = (rehearse(view, risks=risks) for view in ("calibration", "net_benefit"))
         for part in study.parts:
             own, gains = bins.filter(model=part.group), benefits.filter(model=part.group)
-            if own["samples"].sum() >= _FEWEST_SAMPLES:
+            if own["samples"].sum() >= 10 * FEWEST_SHOWN:
                 for topic, draw in (
                     ("calibration", partial(_draw_calibration, bins=own)),
                     ("net benefit", partial(_draw_benefit, gains=gains, part=part)),
                 ):
                     plots.append(Plot(part.titled(topic), study.marks, Chart(draw)))
-    stated = evidence.main.record["prevalence"]
     caption = sentences(
         "Calibration sets the lead model's mean risk against the share of cases, in tenths of the held-out "
         "samples and at their own case mix; on the diagonal they agree. Net benefit is true positives per "
         "person, less false positives weighted by the odds of the risk at which a person is referred.",
-        None if stated else "With no prevalence stated it holds at the study's share of cases only.",
+        "It holds at the share of cases on its axis: the stated prevalence, or else the study's own.",
     )
     yield Figure("risk", "Calibration and net benefit", caption, plots)
 
@@ -58,8 +55,8 @@ def _screening(evidence: Evidence) -> Iterator[Block]:
         yield Text(
             f"Cases are {size['cases'] / size['samples']:.1%} of this study's samples. The share of positive "
             "results that are true, the positive predictive value (PPV), depends on how common cancer is "
-            "among those tested, so it is worked out here for a prevalence that you choose. This assumes that "
-            "sensitivity and specificity carry over to those people, which cases found by their symptoms "
+            "among those tested, so it is worked out here for a prevalence that you choose. This assumes "
+            "that sensitivity and specificity carry over to those people, which a case-control study "
             "cannot show. "
             + (
                 f"The study stated a prevalence of {share(stated)}."

@@ -43,13 +43,13 @@ def _leading(study: Study) -> list[Part]:
 
 def _warnings(evidence: Evidence) -> Iterator[Text]:
     if evidence.main.record["is_simulated"]:
-        yield Text("No figure on this page describes real people or a real test.", f"{SIMULATED}.")
+        yield Text("These results are no evidence about any real test.", f"{SIMULATED}.")
     for study in evidence.studies:
         if verdict := study.record["verdict"]:
             yield Text(verdict, "Verdict." if len(evidence.studies) == 1 else f"Verdict on {study.name}.")
     if evidence.main.record["is_published"]:
         text = sentences(
-            "Figures with this label follow a paper's choices in place of the safe defaults, and can be optimistic.",
+            "Figures with this label follow a paper's choices, not the safe defaults, and can be optimistic.",
             when(
                 len(evidence.detections) > 1, "The default evaluation of the same models stands beside them."
             ),
@@ -85,7 +85,7 @@ def _found(part: Part) -> str:
     target = study.record["specificity"]
     if study.models[study.lead]["cut"] == "locked" and target and (cleared.high or 1) < target:
         text += f" Its specificity fell clearly short of the target, {share(target)}."
-    if len(study.groups) == 1 and (baselines := _baselines(part)):
+    if baselines := _baselines(part):
         text += f" For comparison, {baselines}."
     return text
 
@@ -104,6 +104,8 @@ def _lead_reason(evidence: Evidence) -> str:
     rivals = [model for model in study.ranked if not study.models[model]["is_baseline"]]
     if evidence.is_lead_named:
         return f"The report leads with {study.lead} by the author's choice."
+    if study.record["kind"] == "panel":
+        return f"Here {study.lead} uses the recommended panel only."
     if study.lead == OWN_MODEL:
         return when(
             len(rivals) > 1, f"The report leads with {OWN_MODEL}, the default model, whatever its rank."
@@ -119,9 +121,10 @@ def _lead_reason(evidence: Evidence) -> str:
 
 def _tested(evidence: Evidence) -> str:
     first, *others = evidence.headliners
+    testing = methods.testing(first)
     return sentences(
         methods.data(first),
-        when(first.title, f"{first.title}: ") + methods.testing(first),
+        f"{first.title}: {testing[0].lower()}{testing[1:]}" if first.title else testing,
         *(f"{capital(study.record['evaluation'].removeprefix('simulated data, '))}." for study in others),
     )
 

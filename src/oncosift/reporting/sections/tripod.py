@@ -21,11 +21,11 @@ def blocks(evidence: Evidence, page: Page) -> Iterator[Block]:
         for heading, items in listed.items()
     }
     filled = counted(sum(map(bool, answers.values())), "entry", "entries")
+    name = evidence.main.name + when(evidence.main.record["is_published"], ", as published,")
     yield Text(
-        "Items are numbered as in TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), whose own wording is the "
-        f"one to check against. The record of the study {evidence.main.name}"
-        f"{when(evidence.main.record['is_published'], ', as published,')} answers {filled} in whole or in "
-        "part. The rest are the author's to supply."
+        "Items are numbered as in TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), whose own wording is "
+        f"the one to check against. The record of the study {name} answers {filled} in whole or in part. "
+        "The rest are the author's to supply."
     )
     yield Checklist(parts)
 
@@ -35,9 +35,9 @@ def _answers(evidence: Evidence, page: Page) -> dict[str, str]:
     sources = query("SELECT file, sha256 FROM cohort_files WHERE cohort = ?", study.cohort)
     origin = series(f"{file} (SHA-256 {digest[:12]}…)" for file, digest in sources.iter_rows())
     outcomes = query(
-        "SELECT DISTINCT outcome FROM samples WHERE cohort = ? AND is_case AND outcome IS NOT NULL ORDER BY 1",
+        "SELECT DISTINCT outcome FROM samples WHERE cohort = ? AND is_case ORDER BY 1",
         study.cohort,
-    )
+    ).drop_nulls()
     outcome = when(outcomes.height, f"Cases are the samples labelled {series(outcomes['outcome'])}.")
     if study.is_origin or study.design.get("case_type"):
         outcome = "The cancer type recorded for each case."
@@ -86,9 +86,7 @@ def _answers(evidence: Evidence, page: Page) -> dict[str, str]:
         if evidence.validations
         else when(not is_external, unchanged),
         "21": sentences(methods.data(study), cite("flow")),
-        "23a": cite(
-            "performance", "details", "by-subgroup-sensitivity", "by-subgroup-top1", "origin", "external"
-        ),
+        "23a": cite("performance", "details", "subgroups", "origin", "external"),
         "23b": when(cite("optimism"), cite("details", "optimism")),
         "24": unchanged,
         "26": sentences(study.record["verdict"], cite("audit")),
