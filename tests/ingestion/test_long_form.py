@@ -77,8 +77,8 @@ def test_omega_agrees_with_the_worked_example():
 
 
 def test_omega_at_ingest_is_the_largest_score_of_a_sample(ingest, results):
-    wells = "sample_id,mutation,well,UIDs,pC,pN\na,x,1,1,0.5,0.5\na,x,2,3,0.2,0.1\na,y,1,9,0.1,0.1\nb,x,1,5,0.1,0.4\n"
-    ingest(OUTCOMES, wells)
+    wells = "a,x,1,1,0.5,0.5\na,x,2,3,0.2,0.1\na,y,1,9,0.1,0.1\nb,x,1,5,0.1,0.4\n"
+    ingest(OUTCOMES, "sample_id,mutation,well,UIDs,pC,pN\n" + wells)
     assert [value for value, _ in results("omega")] == pytest.approx([0.75 * math.log(2), math.log(0.25)])
 
 

@@ -89,19 +89,21 @@ def parse(table: Table, columns: Sequence[str], spec: Spec) -> Parsed:
     parsed = Parsed(values.reshape(shape).T, censoring.reshape(shape).T, faults.reshape(shape).T)
     if not len(values):
         return parsed
-    texts = pl.concat([_leftover_text(column) for column in frame])
-    places = np.flatnonzero(~np.isfinite(values))
-    read = _read(texts.gather(places), spec)
+    texts, is_left = [_leftover_text(column) for column in frame], ~np.isfinite(values)
+    places = np.flatnonzero(is_left)
+    left = [column.filter(rows) for column, rows in zip(texts, is_left.reshape(shape), strict=True)]
+    read = _read(pl.concat(left, rechunk=True), spec)
     values[places], censoring[places], faults[places] = (
         read[key].to_numpy() for key in ("value", "censoring", "fault")
     )
     if spec.decimal == "comma" or table.has_semicolons or read["has_comma"].any():
-        marks = _marks(texts, places, read)
+        marks = _marks(pl.concat(texts), places, read)
         _settle_separators(parsed, marks.reshape(shape).T, table, spec)
     for word in spec.missing:
         if (code := pl.Series([word]).cast(pl.Float64, strict=False).item()) is not None:
             values[(values == code) & (censoring == 0)] = np.nan
-    values[faults != 0] = np.nan
+    if faults.any():
+        values[faults != 0] = np.nan
     return parsed
 
 

@@ -107,9 +107,11 @@ def _decode(source: Source, encoding: str | None) -> str:
             return source.data.decode(encoding)
         except (LookupError, ValueError) as error:
             raise OncosiftError(f"Cannot read {name} as {encoding}: {error}. Check --encoding.") from None
-    best = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         source.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    )
+    # The library's ranking can put Windows-1252 ahead of valid UTF-8 in a short file.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None or "\0" in str(best):
         raise OncosiftError(
             f"{name} is not a workbook, Parquet, or text in UTF-8, UTF-16 or Windows-1252. "
@@ -137,7 +139,7 @@ def read_text(source: Source, spec: Spec) -> Grid:
     try:
         width = mode(len(row) for row in csv.reader(head, delimiter=delimiter) if row)
         _check_shape(name, text.count("\n") or text.count("\r"), width)
-        return _split(name, text.encode(errors="replace"), delimiter, width)
+        return _split(name, text, delimiter, width)
     except (csv.Error, pa.ArrowInvalid, ValueError) as error:
         raise OncosiftError(
             f"Cannot split {name} into cells: {error}. Look for a quotation mark that is never closed, "
@@ -145,7 +147,7 @@ def read_text(source: Source, spec: Spec) -> Grid:
         ) from None
 
 
-def _split(name: str, data: bytes, delimiter: str, width: int) -> Grid:
+def _split(name: str, text: str, delimiter: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width. It hands back the others, which return to their places."""
     odd: dict[int, str] = {}
 
@@ -155,10 +157,10 @@ def _split(name: str, data: bytes, delimiter: str, width: int) -> Grid:
 
     names = [str(place) for place in range(width)]
     # A quotation mark that is never closed swallows this last line, and so gives itself away.
-    data += (b"" if data.endswith((b"\n", b"\r")) else b"\n") + b"end" + delimiter.encode() * (width - 1)
+    last = ("" if text.endswith(("\n", "\r")) else "\n") + "end" + delimiter * (width - 1)
     usual = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 24, column_names=names),
+        pa.BufferReader((text + last).encode(errors="replace")),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 23, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=True,
@@ -172,7 +174,7 @@ def _split(name: str, data: bytes, delimiter: str, width: int) -> Grid:
             strings_can_be_null=True,
         ),
     )
-    cells = pl.DataFrame(usual)
+    cells = pl.DataFrame(pl.from_arrow(usual, rechunk=False))
     fields = np.full(cells.height + len(odd), width)
     if len(fields) - 1 in odd or cells[-1, 0] != "end":
         raise ValueError(f"row {len(fields)} does not end")
