@@ -9,7 +9,6 @@ from oncosift.cohort import Cohort
 from oncosift.errors import listing
 from oncosift.locked.frozen import Frozen
 from oncosift.locked.scorer import Scorer
-from oncosift.study.population import codes
 
 _LIMIT_SLACK = 0.1
 _FALSE_ALARMS = 0.01
@@ -20,22 +19,21 @@ _SCHEMA = dict.fromkeys(("group", "batch", "marker", "change"), pl.String)
 def find_drift(frozen: Frozen, cohort: Cohort, results: pl.DataFrame, is_control: Bools) -> pl.DataFrame:
     """A row per `group`, `batch`, `marker` and `change`. A batch with few controls is judged on everyone."""
     batch = cohort.samples["batch"].fill_null("")
-    names, batches = batch.unique().sort(), codes(batch)
+    names = batch.unique().sort().to_list()
+    batches = batch.cast(pl.Enum(names)).to_physical().cast(pl.Int64).to_numpy()
+    columns = {marker: place for place, marker in enumerate(cohort.markers)}
     found = []
     for group, scorer in frozen.scorers.items():
         is_scored = (results["group"].eq_missing(group) & results["reason"].is_null()).to_numpy()
         has_controls = np.bincount(batches[is_scored & is_control], minlength=len(names)) >= _FEWEST_CONTROLS
         is_judged = is_scored & (is_control | ~has_controls[batches])
-        columns = {marker: place for place, marker in enumerate(cohort.markers)}
         for place, marker in enumerate(scorer.inputs.markers):
             values, censoring = cohort.values[:, columns[marker]], cohort.censoring[:, columns[marker]]
             changes = {
                 **_moved_limits(scorer, place, values, censoring * is_scored, batches),
                 **_moved_range(scorer, place, values, censoring, batches, is_judged),
             }
-            found += [
-                (group, names[int(it)], marker, change) for change, moved in changes.items() for it in moved
-            ]
+            found += [(group, names[it], marker, change) for change, moved in changes.items() for it in moved]
     return pl.DataFrame(found, _SCHEMA, orient="row")
 
 
@@ -45,10 +43,13 @@ def _moved_limits(
     changes: dict[str, Ints] = {}
     seen = scorer.limits_seen[:, scorer.places[place]].reshape(2, 2)
     for side, name, (least, most) in zip((BELOW, ABOVE), ("lower", "upper"), seen, strict=True):
-        rows = np.flatnonzero(censoring == side)
-        limits, theirs = values[rows], batches[rows]
-        changes[f"{name} limit rose"] = np.unique(theirs[limits > most + _LIMIT_SLACK * abs(most)])
-        changes[f"{name} limit fell"] = np.unique(theirs[limits < least - _LIMIT_SLACK * abs(least)])
+        if (is_limit := censoring == side).any():
+            beyond = {
+                "rose": values > most + _LIMIT_SLACK * abs(most),
+                "fell": values < least - _LIMIT_SLACK * abs(least),
+            }
+            for way, is_beyond in beyond.items():
+                changes[f"{name} limit {way}"] = np.flatnonzero(np.bincount(batches[is_limit & is_beyond]))
     return changes
 
 
@@ -57,20 +58,18 @@ def _moved_range(
 ) -> dict[str, Ints]:
     """Where most results lie beyond one quartile of the training controls, and chance cannot explain it."""
     low, _, high = scorer.quartiles[:, scorer.places[place]]
-    is_known = is_judged & (~np.isnan(values) | (censoring != 0))
-    sizes, limits = np.bincount(batches[is_known]), scorer.preparation.limits
-    changes: dict[str, Ints] = {}
+    limits, count = scorer.preparation.limits, int(batches.max()) + 1
     # A result counts only if it is known to lie beyond the quartile, and if training could have shown that.
-    sides = {
-        "range rose": (values > high) & (censoring != BELOW) & (high < limits.high[place]),
-        "range fell": (values < low) & (censoring != ABOVE) & (low > limits.low[place]),
+    is_over = (values > (high if high < limits.high[place] else np.inf)) & (censoring != BELOW)
+    is_under = (values < (low if low > limits.low[place] else -np.inf)) & (censoring != ABOVE)
+    is_known = is_judged & (~np.isnan(values) | (censoring != 0))
+    kinds = is_known * (1 + is_over.view(np.int8) + 2 * is_under.view(np.int8))
+    _, inside, over, under = np.bincount(4 * batches + kinds, minlength=4 * count).reshape(count, 4).T
+    sizes, level = inside + over + under, _FALSE_ALARMS / (2 * len(scorer.inputs.markers) * count)
+    return {
+        f"range {way}": np.flatnonzero((2 * beyond > sizes) & (bdtrc(beyond - 1, sizes, 0.25) < level))
+        for way, beyond in (("rose", over), ("fell", under))
     }
-    for change, is_beyond in sides.items():
-        beyond = np.bincount(batches[is_known & is_beyond], minlength=len(sizes))
-        tests = 2 * len(scorer.inputs.markers) * max(1, len(sizes))
-        is_clear = bdtrc(beyond - 1, sizes, 0.25) < _FALSE_ALARMS / tests
-        changes[change] = np.flatnonzero((2 * beyond > sizes) & is_clear)
-    return changes
 
 
 def drift_notes(drift: pl.DataFrame) -> list[str]:

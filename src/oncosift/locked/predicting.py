@@ -20,6 +20,8 @@ from oncosift.warehouse.connection import Database
 
 log = logging.getLogger(__name__)
 
+_MOVES_SHOWN = 3
+
 
 def predict(
     model: str | Path | LockedModel,
@@ -53,7 +55,7 @@ def predict(
     else:
         results = _with_drift(parts[0], bound[0], results)
         results = results.with_columns(
-            prevalence=pl.when(pl.col("risk").is_not_null()).then(scoring.prevalence)
+            prevalence=pl.when(pl.col("risk").is_not_null()).then(pl.lit(scoring.prevalence, pl.Float64))
         )
         shown = ["score", "is_positive", "threshold", "risk", "prevalence", "drivers", "moved"]
         if reason := parts[0].why_no_risk(scoring.prevalence):
@@ -76,7 +78,11 @@ def _with_drift(frozen: Frozen, cohort: Cohort, results: pl.DataFrame) -> pl.Dat
     drift = find_drift(frozen, cohort, results, results["is_positive"].eq_missing(False).to_numpy())
     for note in drift_notes(drift):
         log.warning("%s", note)
-    moved = drift.group_by("group", "batch").agg(moved=pl.format("{} {}", "marker", "change").str.join("; "))
+    changes = pl.format("{} {}", "marker", "change")
+    rest = pl.when(pl.len() > _MOVES_SHOWN).then(pl.format(" and {} more", pl.len() - _MOVES_SHOWN))
+    moved = drift.group_by("group", "batch").agg(
+        moved=changes.head(_MOVES_SHOWN).str.join("; ") + rest.fill_null("")
+    )
     placed = results.with_columns(cohort.samples["batch"].fill_null(""))
     return placed.join(moved, ["group", "batch"], "left", maintain_order="left")
 

@@ -79,7 +79,9 @@ class StoredStudy:
 
     def usual_model(self, option: str) -> str:
         choices = [name for name in self.sound_models if not self.models[name]["is_baseline"]]
-        choices = [_PREFERRED] if _PREFERRED in choices else choices or self.sound_models
+        # A panel search stores the panel that it recommends under its model's name.
+        preferred = self.design.models[0] if self.row["kind"] == "panel" else _PREFERRED
+        choices = [preferred] if preferred in choices else choices or self.sound_models
         if len(choices) != 1:
             raise OncosiftError(f"Choose a model of {self.name!r} with {option}: {listing(choices)}.")
         return choices[0]

@@ -94,7 +94,8 @@ class Scorer:
 
     def narrowed(self, cohort: Cohort) -> "Scorer":
         """The same detection model, asking only for the inputs that can move its score."""
-        features = self.features(cohort.take(np.arange(0, len(cohort.samples), _step(cohort))))
+        count = len(cohort.samples)
+        features = self.features(cohort.take(np.arange(0, count, 1 + count // _TRIAL_ROWS)))
         shares = self.model.explain(
             self.lock.state, features.take(np.arange(len(features))[:_EXPLAINED_ROWS])
         )
@@ -133,7 +134,3 @@ class Scorer:
                 halves = np.array_split(suspects, 2) if len(suspects) > 1 else []
                 return {place for half in halves for place in self._ignored(features, scores, half)}
         return set(suspects.tolist())
-
-
-def _step(cohort: Cohort) -> int:
-    return 1 + len(cohort.samples) // _TRIAL_ROWS

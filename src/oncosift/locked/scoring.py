@@ -37,7 +37,7 @@ def score(frozen: Frozen, cohort: Cohort, scoring: Scoring) -> pl.DataFrame:
     For detection that is `score`, `threshold`, `is_positive`, `risk` and `drivers`. For origin it is
     `probabilities`, an array in the order of `frozen.classes`.
     """
-    groups, count = route(frozen, cohort), len(cohort.samples)
+    groups = route(frozen, cohort)
     chunks = []
     for name, scorer in frozen.scorers.items():
         rows = np.flatnonzero(groups.eq_missing(name))
@@ -56,7 +56,6 @@ def score(frozen: Frozen, cohort: Cohort, scoring: Scoring) -> pl.DataFrame:
         why = cohort.samples["problem"].gather(lost).fill_null(why)
     parts.append(pl.DataFrame({"row": lost, "reason": why}))
     results = pl.concat([pl.DataFrame(schema=_schema(frozen)), *parts], how="diagonal")
-    assert results.height == count
     return results.sort("row").drop("row").with_columns(group=groups)
 
 

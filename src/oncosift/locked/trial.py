@@ -69,8 +69,10 @@ class Trial:
             for model, each in zip(models, scored, strict=True)
         )
         if design.task == "origin":
-            table, summary = "origin_predictions", summarise_origin
-            estimates, comparisons = summary(predictions, samples, by_batch=by_batch, seed=design.seed)
+            table = "origin_predictions"
+            estimates, comparisons = summarise_origin(
+                predictions, samples, by_batch=by_batch, seed=design.seed
+            )
         else:
             table = "predictions"
             estimates, comparisons = summarise(
