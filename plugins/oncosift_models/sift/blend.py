@@ -12,8 +12,10 @@ MOST_ROWS = 30_000
 USUAL = np.array([0.15, 0.2, 0.2, 0.2, 0.25, 0])
 """The blend to which a small cohort's is pulled, in the order of `NAMES`."""
 
-_PULL = 5
-_LEAST_WEIGHT = 0.02
+# Deep trees vary most from fit to fit, so they are the likeliest to win weight by chance.
+_PULL = np.diag([5, 5, 5, 5, 10, 40])
+# A part with less weight than this is mostly fitting noise, and is not worth its time to score.
+_LEAST_WEIGHT = 0.08
 
 
 def held_out_logits(training: Training) -> Training:
@@ -30,7 +32,7 @@ def weigh(held_out: Training) -> Floats:
     sample, _ = subsample(held_out, MOST_ROWS)
     # The penalty is on the distance from any multiple of the usual blend, so it leaves the scale free.
     departure = np.eye(len(NAMES)) - USUAL[:, None]
-    slopes, _ = fit_nonnegative(sample.features.matrix, sample, 0, _PULL * departure.T @ departure)
+    slopes, _ = fit_nonnegative(sample.features.matrix, sample, 0, departure.T @ _PULL @ departure)
     weights: Floats = np.where(slopes > _LEAST_WEIGHT * slopes.sum(), slopes, 0)
     return weights / weights.sum() if weights.any() else USUAL
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from oncosift.plugin import Floats, State, Training, in_blocks, learn_scaling
 from oncosift_models.linear import task_scores
-from oncosift_models.sift.evidence import shortlist
+from oncosift_models.sift.evidence import relevance, shortlist
 from oncosift_models.sift.lines import bounded, fit_discriminant, fit_ridge
 from oncosift_models.sift.trees import fit_smooth_trees, load_trees, tree_logits
 
@@ -22,7 +22,7 @@ def fit_origin(training: Training) -> State:
     columns, bent = shortlist(inputs, training.labels), _bent(inputs)
     return {
         "scaling": scaling,
-        "line": fit_ridge(bent, training, np.ones(bent.shape[1]), _PENALTY_PER_INPUT),
+        "line": fit_ridge(bent, training, relevance(bent, training.labels), _PENALTY_PER_INPUT),
         "shortlist": columns,
         "discriminant": fit_discriminant(inputs[:, columns], training),
         "trees": fit_smooth_trees(training.features.matrix[:, columns], training).model_to_string(),
