@@ -77,8 +77,11 @@ def test_a_panel_search_has_its_own_page_and_joins_the_cohorts_detection_study(s
     chosen = curve.filter("is_recommended").row(0, named=True)
     own, other = write("cheap"), write("s")
     for page in (own, other):
-        assert f"that search found {chosen['sensitivity']:.1%}" in page.top
-        assert sum("(recommended)" in row[0] for row in page.table("Panels")) == 1
+        assert f"that choice found {chosen['sensitivity']:.1%}" in page.top
+        rows = page.table("Panels")[1:]
+        assert sum("(recommended)" in " ".join(row) for row in rows) == 1
+        by_size = rows[1 : rows.index(["By cost"])]
+        assert [float(row[0]) for row in by_size] == curve.filter(kind="size")["bound"].to_list()
         assert any("Recommended" in plot for plot in page.plots("dearer panel"))
         assert chosen["markers"][0] in page.plots("was chosen")[0]
     assert "from the study cheap, the newest panel search" in other.section("Panel")
@@ -114,6 +117,17 @@ def test_eledkawys_protocol_and_one_of_its_stages(store, write):
     stage = write("s/stage-2")
     assert "from other cancers" in stage.top
     assert "PPV" not in stage.text
+
+
+def test_cohens_protocol_says_that_types_are_named_among_the_detected_only(store, write):
+    names = ["omega", "CA-125", "CA19-9", "CEA", "HGF", "Myeloperoxidase", "OPN", "Prolactin", "TIMP-1"]
+    frame = oncosift.simulate("demo", markers=9, people=240)
+    store(frame.rename(dict(zip(frame.columns[-9:], names, strict=True))))
+    options = {"cancerseek": {"trees": 3}}
+    oncosift.run("lab", name="s", protocol="cohen2018", published_only=True, options=options, jobs=1)
+    page = write("s")
+    assert "Only the cancers that s detected" in page.top.partition("(study s/origin")[2]
+    assert "As published" in page.plots("predicted cancer type")[0]
 
 
 def test_cohens_cohort_shows_the_shortcut_and_no_sample(data, write):

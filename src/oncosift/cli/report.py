@@ -1,9 +1,13 @@
 """The `report` command."""
 
+import logging
+
 import click
 
 import oncosift
 from oncosift.cli.shared import db_option
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -17,4 +21,4 @@ from oncosift.cli.shared import db_option
 @db_option
 def report(study: str, output: str, model: str | None, db: str | None) -> None:
     """Write a study as one web page that works offline and prints well."""
-    oncosift.report(study, output, model=model, db=db)
+    log.info("The report is in %s.", oncosift.report(study, output, model=model, db=db))

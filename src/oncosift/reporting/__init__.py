@@ -1,6 +1,5 @@
 """A study as one self-contained web page, for reviewers."""
 
-import logging
 from pathlib import Path
 
 from oncosift.errors import OncosiftError
@@ -11,8 +10,6 @@ from oncosift.reporting.rendering import render
 from oncosift.warehouse.connection import Database, locate
 
 __all__ = ["report"]
-
-log = logging.getLogger(__name__)
 
 
 def report(study: str, output: str | Path, *, model: str | None = None, db: Database = None) -> Path:
@@ -31,5 +28,4 @@ def report(study: str, output: str | Path, *, model: str | None = None, db: Data
     text = render(page)
     with replacing(target) as scratch:
         scratch.write_text(text, encoding="utf-8")
-    log.info("The report is in %s.", target)
     return target

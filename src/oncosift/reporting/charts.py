@@ -78,9 +78,7 @@ def forest(dots: Sequence[Dot], label: str, guide: float | None) -> Chart:
     return Chart(draw, rows_height(len(dots)))
 
 
-def bars(
-    values: Mapping[str, float], label: str, lowered: Sequence[str] = (), is_share: bool = False
-) -> Chart:
+def bars(values: Mapping[str, float], label: str, lowered: Sequence[str]) -> Chart:
     """The bars of the names in `lowered` are hollow."""
 
     def draw(axes: Axes) -> None:
@@ -88,9 +86,6 @@ def bars(
         axes.barh(range(len(values)), list(values.values()), 0.62, color=fills, edgecolor=BLUE, linewidth=0.8)
         name_rows(axes, list(values))
         axes.set_xlabel(label)
-        if is_share:
-            axes.set_xlim(0, 1.04)
-            as_percent(axes.xaxis)
 
     return Chart(draw, rows_height(len(values)))
 

@@ -98,7 +98,8 @@ def _draw(
         found, cleared = (part.get(metric, model).value for metric in ("sensitivity", "specificity"))
         if found is not None and cleared is not None and 1 - cleared <= reach:
             highest = max(highest, found)
-            axes.plot(cleared, found, "o", color=line.get_color(), mec="white", ms=6, zorder=4, clip_on=False)
+            colour, layer = line.get_color(), line.get_zorder() + 2
+            axes.plot(cleared, found, "o", color=colour, mec="white", ms=6, zorder=layer, clip_on=False)
     top = 1.01 if highest > 0.5 else max(0.2, 1.5 * highest)
     axes.set(xlim=(1 + reach / 100, 1 - reach), ylim=(0, top), xlabel="Specificity", ylabel="Sensitivity")
     axes.set_xticks(np.linspace(1, 1 - reach, 6))

@@ -159,7 +159,9 @@ class Part(NamedTuple):
         found = [model for model in self.study.ranked if self.get(merit, model).value is not None]
         return sorted(found, key=lambda model: -(self.get(merit, model).value or 0))
 
-    def titled(self, topic: str) -> str:
+    def titled(self, topic: str, is_of_lead: bool = False) -> str:
+        if is_of_lead:
+            return f"{self.lead_title}: {topic}"
         return f"{self.title}: {topic}" if self.title else capital(topic)
 
     def get(self, metric: str, model: str | None = None) -> Estimate:

@@ -83,7 +83,11 @@ def _plates(evidence: Evidence) -> Figure:
         when(every["is_inferred"].any(), "These batches were inferred from the limits, not recorded."),
         when(batches.height < every.height, f"Shown are the largest {batches.height} of {every.height:,}."),
     )
-    plot = Plot("", evidence.cohort_marks, Chart(draw, height, is_wide=len(names) > 12))
+    plot = Plot(
+        "",
+        evidence.cohort_marks,
+        Chart(draw, height, is_wide=len(names) + max(map(len, markers), default=0) / 2 > 16),
+    )
     return Figure("plates", "Cases and controls in each batch", caption, [plot])
 
 

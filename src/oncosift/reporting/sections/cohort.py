@@ -25,11 +25,11 @@ _MEMBERS = """
 _CLASSES = f"""{_MEMBERS}
     SELECT is_case, count(*) AS samples, count(DISTINCT person_id) AS people,
         count(DISTINCT batch) AS batches, count(*) - count(age) AS no_age,
-        quantile_cont(age, [0.5, 0.25, 0.75]) AS age
+        CASE WHEN count(age) >= {FEWEST_SHOWN} THEN quantile_cont(age, [0.5, 0.25, 0.75]) END AS age
     FROM members GROUP BY is_case ORDER BY is_case DESC"""
 _MARKERS = f"""{_MEMBERS}
     SELECT marker_number, is_case, count(*) AS results, count(*) FILTER (censoring <> 0) AS censored,
-        quantile_cont(value, [0.5, 0.25, 0.75]) AS quartiles
+        CASE WHEN count(value) >= {FEWEST_SHOWN} THEN quantile_cont(value, [0.5, 0.25, 0.75]) END AS levels
     FROM cells JOIN members USING (cohort, row_number)
     WHERE marker_number IN (SELECT unnest($4)) GROUP BY ALL"""
 _TESTED = """
@@ -190,7 +190,7 @@ def marker_levels(query: Query, study: Study, marks: Sequence[str]) -> Table:
             classes = [stats.get((place, side), {}) for side in sides]
             results, censored = (sum(each.get(it, 0) for each in classes) for it in ("results", "censored"))
             if results:
-                levels = (_quartiles(each.get("quartiles")) for each in classes)
+                levels = (_quartiles(each.get("levels")) for each in classes)
                 shares = (f"{count / total:.1%}" for count in (censored, total - results))
                 own.append([f"{marker}, {unit}" if unit else marker, *levels, *shares])
         rows += under(when(group != "all", group), own)

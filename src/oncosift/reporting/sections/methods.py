@@ -93,7 +93,9 @@ def inputs(query: Query, study: Study) -> str:
         when(covariates, f"Further inputs: {covariates}."),
         when(study.is_origin, "Sex, where known, was an input, and ruled out types that cannot occur in it."),
         when(study.record["kind"] == "panel", "The panel search was repeated within each training part."),
-        _SELECTION.get(design.get("select", "")),
+        f"{_SUBSET} in the training cohort."
+        if study.is_external and design.get("select") in _SELECTION
+        else _SELECTION.get(design.get("select", "")),
     )
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
-from oncosift.reporting.page import Block, Chart, Figure, Plot, Table, Text
+from oncosift.reporting.page import Block, Chart, Figure, Plot, Row, Table, Text, under
 from oncosift.reporting.phrases import Estimate, counted, number, sentences, series, share, when
 from oncosift.reporting.sections import cohort, methods
 from oncosift.reporting.study import ALL_MARKERS, Query, Study
@@ -49,9 +49,11 @@ def recommendation(query: Query, study: Study) -> str:
         return ""
     point = found[0]
     estimate = Estimate(point["sensitivity"], point["low"], point["high"])
+    markers = f"{counted(point['size'], 'marker')} ({series(point['markers'])})"
+    if point["model"] == ALL_MARKERS:
+        markers = f"all {counted(point['size'], 'marker')}, since no smaller panel was shown to do as well"
     return (
-        f"The search recommends {counted(point['size'], 'marker')} ({series(point['markers'])}), at a list "
-        f"price of {point['cost']:,.2f}. Repeated inside every fold, that search found "
+        f"The search recommends {markers}. At a list price of {point['cost']:,.2f}, that choice found "
         f"{estimate.prose('.1%')} of held-out cases at {share(study.record['specificity'])} specificity, "
         "read off the curve. The recommendation looked at these figures, so they flatter it a little."
     )
@@ -76,41 +78,51 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
     )
     yield Figure("panel", "What a larger or dearer panel buys", caption, plots)
     yield _table(curve, study, target)
-    chosen = query(
-        "SELECT marker, share FROM panel_choices WHERE study = $1 "
-        "AND model IN (SELECT model FROM panel_curve WHERE study = $1 AND is_recommended) "
-        "ORDER BY share DESC, marker LIMIT $2",
-        *(study.name, _MOST_MARKERS),
-    )
-    if chosen.height:
-        chart = charts.bars(dict(chosen.rows()), "Folds that chose it", is_share=True)
-        caption = (
-            "For the recommended bound. A marker that few folds chose has near substitutes, or adds little."
-        )
-        yield Figure("panel", "How often each marker was chosen", caption, [Plot("", study.marks, chart)])
+    yield _choices(query, curve, study)
 
 
 def _table(curve: pl.DataFrame, study: Study, target: str) -> Table:
-    rows = [
-        [
-            series(point["markers"], 10) + when(point["is_recommended"], " (recommended)"),
-            f"{point['size']:,}",
-            number(point["cost"], ",.2f"),
-            number(point["hours"], ",.1f"),
-            Estimate(point["sensitivity"], point["low"], point["high"]).text(".1%"),
-            "{} ({})".format(*(number(point[it], ".1%").rstrip("%") for it in ("loss", "loss_high"))),
+    rows: list[Row] = []
+    for (kind,), points in curve.partition_by("kind", as_dict=True).items():
+        own = [
+            [
+                f"{point['bound']:,g}",
+                ("All" if point["model"] == ALL_MARKERS else series(point["markers"], _MOST_MARKERS))
+                + when(point["is_recommended"], " (recommended)"),
+                number(point["cost"], ",.2f"),
+                number(point["hours"], ",.1f"),
+                Estimate(point["sensitivity"], point["low"], point["high"]).text(".1%"),
+                "{} ({})".format(*(number(point[it], ".1%").rstrip("%") for it in ("loss", "loss_high"))),
+            ]
+            for point in points.to_dicts()
         ]
-        for point in curve.to_dicts()
-    ]
-    kinds = curve["kind"].to_list()
-    for kind in dict.fromkeys(reversed(kinds)):
-        rows.insert(kinds.index(kind), [f"The best within each {kind}"])
+        rows += under(f"By {kind}", own)
     caption = (
         f"The markers are those chosen on all samples. Sensitivity is at {target} specificity, read off the "
-        "held-out curve. Loss is in points against the best panel, with its upper 95% bound."
+        "held-out curve, with its 95% confidence interval. Loss is in points against the best panel, with "
+        "its upper 95% bound."
     )
-    columns = ["Markers", "Size", "Cost", "Hours", "Sensitivity (95% CI)", "Loss (bound)"]
-    return Table("panel", "Panels", caption, columns, rows, study.marks)
+    columns = ["Up to", "Markers", "Cost", "Hours", "Sensitivity", "Loss"]
+    return Table("panel", "Panels", caption, columns, rows, study.marks, words=(0, 1))
+
+
+def _choices(query: Query, curve: pl.DataFrame, study: Study) -> Figure:
+    sizes = curve.filter(pl.col("model") != ALL_MARKERS, kind="size").select("model", "bound")
+    choices = query("FROM panel_choices WHERE study = ?", study.name).join(sizes, "model")
+    totals = choices.group_by("marker").agg(pl.sum("share")).sort("share", "marker", descending=[True, False])
+    plots = []
+    if names := totals["marker"].head(_MOST_MARKERS).to_list():
+        bounds = sorted(sizes["bound"])
+        shares = charts.matrix(choices.select("marker", "bound", "share"), names, bounds)
+        columns = [f"{bound:g}" for bound in bounds]
+        chart = charts.grid(shares, 100 * shares, names, columns, ("Most markers allowed", ""))
+        plots.append(Plot("", study.marks, chart))
+    caption = sentences(
+        "The percentage of folds whose search chose it. A marker that few folds chose has near substitutes, "
+        "or adds little.",
+        when(totals.height > len(names), f"Shown are the {len(names)} that were chosen most."),
+    )
+    return Figure("panel", "How often each marker was chosen", caption, plots)
 
 
 def _draw_curve(axes: Axes, curve: pl.DataFrame, kind: str, target: str) -> None:
@@ -123,7 +135,8 @@ def _draw_curve(axes: Axes, curve: pl.DataFrame, kind: str, target: str) -> None
     entries.append((line, "Best panel"))
     for point in curve.filter(model=ALL_MARKERS).head(1).to_dicts():
         level = axes.axhline(point["sensitivity"], color=charts.GREY, linestyle=":")
-        entries.append((level, f"All {point['size']:,} markers"))
+        label = f"All {point['size']:,} markers"
+        entries.append((level, f"Recommended: {label.lower()}" if point["is_recommended"] else label))
     for point in points.filter("is_recommended").to_dicts():
         (ring,) = axes.plot(
             point["bound"], point["sensitivity"], "D", color=charts.VERMILION, ms=9, mfc="none"

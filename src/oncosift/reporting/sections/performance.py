@@ -108,9 +108,9 @@ def by_subgroup(query: Query, studies: Sequence[Study], metric: str, label: str)
             if dots and len(found) > 1:
                 is_cut |= len(dots) < len(found)
                 chart = charts.forest(dots, f"{label}, %", part.get(metric).value)
-                plots.append(Plot(part.titled(topic), study.marks, chart))
+                plots.append(Plot(part.titled(topic, is_of_lead=True), study.marks, chart))
     caption = sentences(
-        "For the lead model. Bars give 95% confidence intervals, and the dotted line is for all cases.",
+        "Bars give 95% confidence intervals, and the dotted line is for all cases.",
         when(is_cut, f"Only kinds with {FEWEST_SHOWN} or more cases are shown, up to {_MOST_SUBGROUPS}."),
     )
     return Figure("subgroups", f"{label} by kind of case", caption, plots)
@@ -118,7 +118,10 @@ def by_subgroup(query: Query, studies: Sequence[Study], metric: str, label: str)
 
 def _details(studies: Sequence[Study]) -> Table:
     rows: list[Row] = []
+    notes = []
     for part in (part for study in studies for part in study.parts):
+        if note := part.get("sensitivity_at_specificity").note:
+            notes.append(when(part.title, f"{part.title}. ") + note)
         study, target = part.study, share(part.study.record["specificity"] or 0.99)
         own = [
             [name.format(target=target), part.get(metric).text(form)]
@@ -135,7 +138,7 @@ def _details(studies: Sequence[Study]) -> Table:
         "A figure read off the curve uses a cut-off chosen on the held-out scores: it ranks models, and no "
         "locked threshold is promised to reach it. An AUC within a stratum compares only cases and controls "
         "who share that stratum, so the stratum itself cannot raise it.",
-        *(part.get("sensitivity_at_specificity").note for study in studies for part in study.parts),
+        *notes,
     )
     columns = ["", "Estimate (95% CI)"]
     return Table("details", "The lead model in detail", caption, columns, rows, marks_of(studies))

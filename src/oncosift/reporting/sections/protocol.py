@@ -7,7 +7,7 @@ import polars as pl
 
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Row, Table, Text, under
-from oncosift.reporting.phrases import ABSENT, capital, number, p_value, sentences, when
+from oncosift.reporting.phrases import ABSENT, capital, number, p_value, sentences, share, when
 from oncosift.reporting.sections import selection
 from oncosift.reporting.study import Study
 
@@ -46,6 +46,7 @@ def _table(title: str, whole: pl.DataFrame, study: Study) -> Table:
         when(remark, f"{remark}."),
         source and f"After {source[1]} of the paper.",
         when(named & {"ppv", "precision"}, _CASE_MIX),
+        when("ppv_at_prevalence" in named, f"The prevalence is {share(study.record['prevalence'] or 0)}."),
         when(whole.height > _MOST_ROWS, f"Shown are the first {_MOST_ROWS} of {whole.height:,} rows."),
     )
     frame = whole.head(_MOST_ROWS)
@@ -74,7 +75,8 @@ def _heading(name: str) -> str:
 def _texts(column: pl.Series) -> list[str]:
     """A column's cells, with one number of decimals where its values are of a size."""
     is_words = _is_words(column)
-    form = when(column.dtype.is_float() and (column.abs() < 10).all(), ".3f")
+    is_per_unit = column.name in ("coefficient", "standard_error")
+    form = when(column.dtype.is_float() and not is_per_unit and (column.abs() < 10).all(), ".3f")
 
     def rounded(found: re.Match[str]) -> str:
         return number(float(found[0]), when(abs(float(found[0])) < 10, ".3f"))
@@ -88,7 +90,7 @@ def _texts(column: pl.Series) -> list[str]:
             case float():
                 return p_value(value) if column.name == "p_value" else number(value, form)
             case str() if not is_words:
-                return re.sub(_DECIMAL, rounded, value).replace(" to ", "\N{NBSP}to\N{NBSP}")
+                return re.sub(_DECIMAL, rounded, value)
             case str() if column.name == "metric":
                 return _heading(value)
         return ABSENT if value is None else str(value)

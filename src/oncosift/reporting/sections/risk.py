@@ -33,7 +33,7 @@ def blocks(evidence: Evidence) -> Iterator[Block]:
                     ("calibration", partial(_draw_calibration, bins=own)),
                     ("net benefit", partial(_draw_benefit, gains=gains, part=part)),
                 ):
-                    plots.append(Plot(part.titled(topic), study.marks, Chart(draw)))
+                    plots.append(Plot(part.titled(topic, is_of_lead=True), study.marks, Chart(draw)))
     caption = sentences(
         "Calibration sets the lead model's mean risk against the share of cases, in tenths of the held-out "
         "samples and at their own case mix; on the diagonal they agree. Net benefit is true positives per "

@@ -125,7 +125,17 @@ def _tested(evidence: Evidence) -> str:
     return sentences(
         methods.data(first),
         f"{first.title}: {testing[0].lower()}{testing[1:]}" if first.title else testing,
+        _scope(first),
         *(f"{capital(study.record['evaluation'].removeprefix('simulated data, '))}." for study in others),
+    )
+
+
+def _scope(study: Study) -> str:
+    """What changes the meaning of a study's figures: whom it was confined to, or that it was refitted."""
+    is_refitted = study.is_external and study.record["parent"]
+    return sentences(
+        *(note for note in study.notes if note.startswith("Only ")),
+        when(is_refitted, "The models were refitted for this, on markers that both cohorts have."),
     )
 
 
@@ -141,7 +151,12 @@ def _audited(evidence: Evidence) -> str:
         f"On random folds, which let a model learn the batches, {study.lead} would have shown an AUC of "
         f"{number(mixed, '.3f')} in place of {number(held, '.3f')}."
     )
-    return sentences(*map(audit.finding, shortcuts), when(mixed is not None, optimism))
+    is_of_types = study.is_origin or study.design.get("case_type")
+    return sentences(
+        when(is_of_types, "Its outcome is case or control, not the type."),
+        *map(audit.finding, shortcuts),
+        when(mixed is not None, optimism),
+    )
 
 
 def _besides(evidence: Evidence) -> Iterator[Text]:
@@ -150,10 +165,10 @@ def _besides(evidence: Evidence) -> Iterator[Text]:
         return f"{topic} ({', '.join([f'study {study.name}', *labels])})."
 
     for study in evidence.validations:
-        yield Text(sentences(*map(_found, _leading(study))), lead("In another cohort", study))
+        yield Text(sentences(*map(_found, _leading(study)), _scope(study)), lead("In another cohort", study))
     if evidence.panel and (text := panel.recommendation(evidence.query, evidence.panel)):
         yield Text(text, lead("Which markers to pay for", evidence.panel))
     for study in evidence.origins:
         if study is not evidence.main:
             untitled = (Part(replace(study, title=""), part.group) for part in _leading(study))
-            yield Text(sentences(*map(_found, untitled)), lead("Which cancer", study))
+            yield Text(sentences(*map(_found, untitled), _scope(study)), lead("Which cancer", study))
