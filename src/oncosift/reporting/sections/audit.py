@@ -77,8 +77,12 @@ def _plates(evidence: Evidence) -> Figure:
         when(
             markers,
             "The grid ranks each batch's lower limit of detection, for the markers censored in most "
-            "batches; a blank cell had no result under the limit. Where batches differ in both their limits "
-            "and their case mix, the limits alone give the outcome away.",
+            "batches; a blank cell had no result under the limit.",
+        ),
+        when(
+            markers and evidence.findings.filter("is_shortcut", source="limits").height,
+            "Where batches differ in both their limits and their case mix, the limits alone give the outcome "
+            "away.",
         ),
         when(every["is_inferred"].any(), "These batches were inferred from the limits, not recorded."),
         when(batches.height < every.height, f"Shown are the largest {batches.height} of {every.height:,}."),
