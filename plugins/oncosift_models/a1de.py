@@ -31,7 +31,8 @@ class A1de(Model):
         def score_block(block: Floats) -> Floats:
             cells = _cells(block, state["places"], state["cuts"])
             members = [_log_posterior(cells, *table) for table in tables]
-            return task_scores(np.logaddexp.reduce(members), state["task"])
+            # Rounded, so that a fit which learned nothing scores exactly 0 and ties with other such fits.
+            return task_scores(np.logaddexp.reduce(members), state["task"]).round(10)
 
         return in_blocks(score_block, features.matrix, state["pairs"][0][..., 0].size)
 

@@ -1,5 +1,7 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from math import comb
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from oncosift.plugin import (
     Features,
     Fitted,
     Floats,
+    Ints,
     Model,
     State,
     Training,
@@ -18,6 +21,7 @@ from oncosift.plugin import (
     subsample,
 )
 from oncosift_models.distances import squared_distances
+from oncosift_models.drift import drift, drifts, person_folds
 from oncosift_models.linear import fit_line, task_scores
 from oncosift_models.ranks import class_mean_ranks
 
@@ -58,8 +62,9 @@ class Svm(Model):
             for rows, held in training.folds:
                 part, _ = subsample(training.take(rows), self.most_rows)
                 margins[held] = self.score(self._fit_one(part, gamma, cost), training.features.take(held))
-            state["slope"], state["offset"] = _to_log_odds(margins, training)
-            held_out = margins * state["slope"] + state["offset"]
+            slope, intercept = _to_log_odds(margins, training)
+            state |= {"slope": slope, "offset": state["offset"] * slope + intercept}
+            held_out = margins * slope + intercept
         return Fitted(state, held_out, {"svm_grid": trials}, notes)
 
     def score(self, state: State, features: Features) -> Floats:
@@ -80,7 +85,10 @@ class Svm(Model):
         scaling = learn_scaling(training, self.tame_skew)
         inputs = scale(scaling, training.features.matrix)
         gamma /= inputs.shape[1]
-        coefficients, intercepts = _solve(np.exp(-gamma * squared_distances(inputs, inputs)), training, cost)
+        kernel = np.exp(-gamma * squared_distances(inputs, inputs))
+        coefficients, intercepts = _solve(kernel, training, cost)
+        folds = person_folds(training, 3) if drifts(training) else []
+        margins = _held_out_margins(kernel, training, folds, [cost])[0, :, 0]
         supports = coefficients.any(axis=1)
         return {
             "scaling": scaling,
@@ -91,26 +99,31 @@ class Svm(Model):
             "classes": len(training.classes),
             "task": training.task,
             "slope": 1.0,
-            "offset": 0.0,
+            "offset": -drift(margins, training),
         }
 
     def _search(self, training: Training) -> list[float]:
         """Each grid point's merit on the inner folds. A kernel is computed once for all costs and folds."""
         inputs = scale(learn_scaling(training, self.tame_skew), training.features.matrix)
         distances = squared_distances(inputs, inputs) / inputs.shape[1]
-        parts = [(training.take(rows), rows, held) for rows, held in training.folds]
-        classes = len(training.classes)
-        merits = []
-        for gamma in self.gammas:
-            kernel = np.exp(-gamma * distances)
-            margins = np.zeros((len(self.costs), len(training), classes * (classes - 1) // 2))
-            for part, rows, held in parts:
-                within, across = kernel[np.ix_(rows, rows)], kernel[np.ix_(held, rows)]
-                for place, cost in enumerate(self.costs):
-                    coefficients, intercepts = _solve(within, part, cost)
-                    margins[place, held] = across @ coefficients + intercepts
-            merits += [_merit(_scores(own, classes, training.task), training) for own in margins]
-        return merits
+        return [
+            _merit(_scores(margins, len(training.classes), training.task), training)
+            for gamma in self.gammas
+            for margins in _held_out_margins(np.exp(-gamma * distances), training, training.folds, self.costs)
+        ]
+
+
+def _held_out_margins(
+    kernel: Floats, training: Training, folds: list[tuple[Ints, Ints]], costs: Sequence[float]
+) -> Floats:
+    """Costs by rows by pairs of classes. All zero where there are no folds."""
+    margins = np.zeros((len(costs), len(training), comb(len(training.classes), 2)))
+    for rows, held in folds:
+        part, within, across = training.take(rows), kernel[np.ix_(rows, rows)], kernel[np.ix_(held, rows)]
+        for place, cost in enumerate(costs):
+            coefficients, intercepts = _solve(within, part, cost)
+            margins[place, held] = across @ coefficients + intercepts
+    return margins
 
 
 def _solve(kernel: Floats, training: Training, cost: float) -> tuple[Floats, Floats]:
@@ -150,7 +163,7 @@ def _merit(scores: Floats, training: Training) -> float:
 
 def _to_log_odds(margins: Floats, training: Training) -> tuple[float, float]:
     """A rising line from held-out margins to log-odds, so that fits with different C share one scale."""
-    centre = float(np.average(margins, weights=training.weights))
+    centre = drift(margins, training)
     line = fit_line(margins[:, None] - centre, training)
     slope = max(float(line["slopes"][0, 1]), _LEAST_SLOPE)
     return slope, float(line["intercepts"][1]) - slope * centre

@@ -16,6 +16,7 @@ from oncosift.plugin import Features, Training, learn_scaling, scale, subsample
 from oncosift_models.baselines import BestMarker
 from oncosift_models.cancerseek import CancerSeek
 from oncosift_models.knn import Knn
+from oncosift_models.lgbm_ensemble import LgbmEnsemble
 from oncosift_models.logistic import Logistic
 from oncosift_models.svm import Svm
 
@@ -70,7 +71,7 @@ def test_knn_shares_the_vote_between_equally_near_rows(fit):
     assert scores == pytest.approx([0.25, 0.75])
 
 
-@pytest.mark.parametrize("model", [Knn(), Logistic(), Svm(), BestMarker()])
+@pytest.mark.parametrize("model", [Knn(), Logistic(), Svm(), BestMarker(), LgbmEnsemble(trials=0, members=3)])
 def test_scores_do_not_follow_the_training_prevalence(cohort, fit, model):
     unseen = cohort((200, 200), seed=9).features
     rare, common = (

@@ -61,7 +61,7 @@ def test_the_tables_describe_the_pipeline_and_the_score_is_the_weighted_mean(coh
     ]
     scores = model.score(state, training.features)
     assert len(members) == 10
-    assert expit(scores) == pytest.approx(np.average(members, axis=0, weights=accuracies))
+    assert expit(scores - model.cut(state)) == pytest.approx(np.average(members, axis=0, weights=accuracies))
     assert pearsonr(model.explain(state, training.features).sum(axis=1), scores).statistic > 0.97
 
 
