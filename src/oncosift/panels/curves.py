@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 import polars as pl
 
-from oncosift.errors import OncosiftError
+from oncosift.errors import OncosiftError, listing
 from oncosift.panels.notes import recommendation_note, search_notes, warn_of_chance
 from oncosift.panels.recommendation import Loss, held_out_results, recommend
 from oncosift.panels.search import Found, Search, is_small, search_fold
@@ -81,6 +81,11 @@ def _fit_panels(
     for key, done in zip(keys, execute(parts, pool), strict=True):
         shared = {key[fit.contender.name]: fit for fit in done}
         for each in plan.contenders:
+            if key[each.name] not in shared:
+                raise OncosiftError(
+                    f"{each.model.name} cannot run on the panel {listing(key[each.name])}. "
+                    "Choose another --model."
+                )
             fits[each.name].append(shared[key[each.name]]._replace(contender=each))
     return fits
 

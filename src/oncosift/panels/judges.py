@@ -15,7 +15,7 @@ from oncosift.stats.roc import partial_auc
 from oncosift.study.design import Design
 from oncosift.study.fitting import inner_scores
 
-_REACH = 2
+_REACH = 5
 _FEWEST_CONTROLS = 15
 
 

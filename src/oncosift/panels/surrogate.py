@@ -19,9 +19,11 @@ from oncosift.plugin import Training, learn_scaling, scale
 Transform: TypeAlias = Callable[[Floats], Floats]
 
 _MOST_SDS = 4
-_TAIL = 0.05
+_TAIL = 0.025
 _MOST_EXCESS = 20
 _RIDGE = 3
+# Drift between batches moves levels, and seldom reaches the tails. So there, levels must win clearly.
+_LEVELS_ACROSS_BATCHES = 0.85
 _PANELS_AT_ONCE = 100
 
 
@@ -32,13 +34,14 @@ def _levels(training: Training) -> Transform:
 
 
 def _tails(training: Training) -> Transform:
-    """For markers that leave the controls' range in a few cases: how far, on the side where more cases do."""
+    """For markers that leave the controls' range in a few cases: how far they leave it, on one side."""
     matrix, is_case = training.features.matrix, training.labels == 1
     low, middle, high = np.quantile(matrix[~is_case], [_TAIL, 0.5, 1 - _TAIL], axis=0)
-    rises = (matrix[is_case] > high).sum(axis=0) >= (matrix[is_case] < low).sum(axis=0)
-    edge, far = np.where(rises, high, low), np.where(rises, *np.quantile(matrix, [0.97, 0.03], axis=0))
-    # Controls that lie under a limit of detection have no spread, so everyone's stands in.
-    width = np.maximum(2 * np.abs(edge - middle), np.abs(far - middle) / 4)
+    # Tumours shed markers more often than they deplete them, so a fall needs twice the cases to count.
+    rises = 2 * (matrix[is_case] > high).sum(axis=0) >= (matrix[is_case] < low).sum(axis=0)
+    edge = np.where(rises, high, low)
+    # A rise in a concentration is measured in fold changes, which drift between plates rarely makes large.
+    width = np.where(rises & (matrix.min(axis=0) >= 0), high, 2 * np.abs(edge - middle))
     width = np.where(width > 0, width, np.ptp(matrix, axis=0) / _MOST_EXCESS)
     step = np.divide(np.where(rises, 1, -1), width, out=np.zeros_like(width), where=width > 0)
     levels, is_marker = _levels(training), [column.is_marker for column in training.features.columns]
@@ -109,8 +112,11 @@ class Surrogate:
     def merits(self, panels: Sequence[Panel]) -> Floats:
         places = input_places(self._training, panels)
         blocks = np.split(places, range(_PANELS_AT_ONCE, len(places), _PANELS_AT_ONCE))
-        each = [np.concatenate([self._merits(folds, it) for it in blocks]) for folds in self._regressions]
-        return np.asarray(np.max(each, axis=0))
+        levels, tails = (
+            np.concatenate([self._merits(folds, block) for block in blocks]) for folds in self._regressions
+        )
+        trust = _LEVELS_ACROSS_BATCHES if np.ptp(self._training.batches) else 1
+        return np.asarray(np.maximum(trust * levels, tails))
 
     def _merits(self, folds: list[_Quadratic], places: Ints) -> Floats:
         scores = np.empty((len(places), len(self._training)))
