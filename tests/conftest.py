@@ -1,10 +1,13 @@
 import os
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import oncosift
 from oncosift.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -40,3 +43,20 @@ def cli():
         return result
 
     return invoke
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Ingest made-up people under a name: a matrix of markers m0, m1, ..., and any further columns."""
+
+    def ingest(is_case, markers, name="c", **columns):
+        outcome = {
+            "sample_id": [f"S{row:05}" for row in range(len(is_case))],
+            "diagnosis": np.where(is_case, "cancer", "control"),
+        }
+        values = {f"m{place}": column for place, column in enumerate(np.transpose(markers))}
+        file = tmp_path / f"{len(list(tmp_path.glob('*.csv')))}.csv"
+        pl.DataFrame({**outcome, **columns, **values}, nan_to_null=True).write_csv(file)
+        oncosift.ingest(file, name=name, outcome="diagnosis", case=["cancer"], replace=True)
+
+    return ingest

@@ -22,6 +22,7 @@ COMMENT ON COLUMN view_set.fingerprint IS 'A hash of the views'' SQL.';
 
 CREATE TABLE cohorts (
     cohort VARCHAR NOT NULL,
+    cohort_number INTEGER NOT NULL,
     ingested_at TIMESTAMP,
     fingerprint VARCHAR,
     is_simulated BOOLEAN,
@@ -30,6 +31,7 @@ CREATE TABLE cohorts (
 );
 COMMENT ON TABLE cohorts IS 'One row per ingested cohort, with what would reproduce it.';
 COMMENT ON COLUMN cohorts.cohort IS 'The cohort''s name.';
+COMMENT ON COLUMN cohorts.cohort_number IS 'Its key in `cells`.';
 COMMENT ON COLUMN cohorts.ingested_at IS 'When it was stored, in UTC.';
 COMMENT ON COLUMN cohorts.fingerprint IS 'A hash of the files and the spec that it was read from.';
 COMMENT ON COLUMN cohorts.is_simulated IS 'Whether the data is simulated.';
@@ -58,7 +60,7 @@ COMMENT ON TABLE cohort_notes IS 'What ingest left out, assumed or inferred, and
 COMMENT ON COLUMN cohort_notes.cohort IS 'The cohort''s name.';
 COMMENT ON COLUMN cohort_notes.kind IS '`rows_left_out`, `columns_left_out` or `note`.';
 COMMENT ON COLUMN cohort_notes.count IS 'How many rows or columns it concerns.';
-COMMENT ON COLUMN cohort_notes.reason IS 'One sentence, which names no sample.';
+COMMENT ON COLUMN cohort_notes.reason IS 'One sentence.';
 
 CREATE TABLE samples (
     cohort VARCHAR NOT NULL,
@@ -113,14 +115,14 @@ COMMENT ON COLUMN markers.unit IS 'Its unit, where one is known.';
 COMMENT ON COLUMN markers.marker_number IS 'Its place in the file''s order, from 1.';
 
 CREATE TABLE cells (
-    cohort VARCHAR NOT NULL,
+    cohort_number INTEGER NOT NULL,
     row_number INTEGER NOT NULL,
     marker_number INTEGER NOT NULL,
     value DOUBLE,
     censoring TINYINT NOT NULL
 );
 COMMENT ON TABLE cells IS 'The compact store behind `measurements`. A missing cell has no row.';
-COMMENT ON COLUMN cells.cohort IS 'The cohort''s name.';
+COMMENT ON COLUMN cells.cohort_number IS 'Joins `cohorts`.';
 COMMENT ON COLUMN cells.row_number IS 'Joins `samples`.';
 COMMENT ON COLUMN cells.marker_number IS 'Joins `markers`.';
 COMMENT ON COLUMN cells.value IS 'The result, or the limit of a censored one.';
@@ -206,6 +208,7 @@ CREATE TABLE study_models (
     package VARCHAR,
     options JSON,
     is_baseline BOOLEAN,
+    is_selectable BOOLEAN,
     cut VARCHAR,
     notes VARCHAR[],
     error VARCHAR
@@ -218,6 +221,7 @@ COMMENT ON COLUMN study_models.markers IS 'Its markers, where they are not the s
 COMMENT ON COLUMN study_models.package IS 'The package that provides it, with its version.';
 COMMENT ON COLUMN study_models.options IS 'Its options.';
 COMMENT ON COLUMN study_models.is_baseline IS 'Whether it is there only to be beaten.';
+COMMENT ON COLUMN study_models.is_selectable IS 'Whether the study''s choice of a marker subset applies to it.';
 COMMENT ON COLUMN study_models.cut IS '`locked` on training controls, or the model''s `own`.';
 COMMENT ON COLUMN study_models.notes IS 'What the model said about its fits.';
 COMMENT ON COLUMN study_models.error IS 'Why it has no results.';

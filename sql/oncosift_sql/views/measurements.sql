@@ -7,6 +7,7 @@ SELECT
     unit,
     CASE cells.censoring WHEN -1 THEN 'below' WHEN 1 THEN 'above' END AS censoring
 FROM cells
+JOIN cohorts USING (cohort_number)
 JOIN samples USING (cohort, row_number)
 JOIN markers USING (cohort, marker_number);
 

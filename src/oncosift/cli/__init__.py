@@ -1,7 +1,9 @@
 """The `oncosift` command: thin wrappers over the Python API. Heavy imports happen inside each command."""
 
+import io
 import logging
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -43,6 +45,8 @@ class _Oncosift(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         log = logging.getLogger("oncosift")
         log.handlers, log.propagate = [MessageHandler()], False
         log.setLevel(logging.INFO)

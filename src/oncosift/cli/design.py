@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
@@ -18,10 +19,9 @@ def _model_options(
         model, dot, option = path.strip().partition(".")
         if not (equals and dot):
             raise click.BadParameter(f"write MODEL.OPTION=VALUE, such as knn.k=5, not {text!r}.")
-        try:
-            options.setdefault(model, {})[option] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            options[model][option] = value
+        options.setdefault(model, {})[option] = value
+        with suppress(tomllib.TOMLDecodeError):
+            options[model][option] = tomllib.loads(f"value = {value}")["value"]
     return options
 
 

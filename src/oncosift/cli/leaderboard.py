@@ -7,6 +7,7 @@ import polars as pl
 
 from oncosift.cli.output import print_frame, print_rows, say
 from oncosift.protocols import protocol_tables
+from oncosift.study.contenders import AGE_SEX
 from oncosift.study.wording import labelled
 from oncosift.warehouse.query import sql
 
@@ -50,6 +51,8 @@ def _print_leaderboard(record: Record, db: str | None) -> None:
         "subgroup"
     ]
     metrics = sql("FROM metrics WHERE study = ? AND value IS NOT NULL", [study], db=db).join(models, "model")
+    # Within one age and sex, nothing is left for the age and sex baseline to rank.
+    metrics = metrics.remove(plugin=AGE_SEX, metric="auc_within_age_sex")
     for group in groups:
         shown = metrics.filter(pl.col("metric").is_in([*_WITH_INTERVALS, *_BARE]), subgroup=group)
         title = f"{study}{'' if group == 'all' else f', {group}'}: {record['evaluation']}"

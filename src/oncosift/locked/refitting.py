@@ -26,10 +26,7 @@ from oncosift.warehouse.connection import Database
 from oncosift.warehouse.query import sql
 
 _PREFERRED = "sift"
-_MODELS = """
-    SELECT *,
-        model IN (SELECT model FROM diagnostics WHERE study = $1 AND name = 'selected_markers') AS selects
-    FROM study_models WHERE study = $1 ORDER BY is_baseline, model"""
+_MODELS = "FROM study_models WHERE study = $1 ORDER BY is_baseline, model"
 _PERFORMANCE = """
     SELECT model, subgroup, metric, value, low, high FROM metrics WHERE study = $1 AND value IS NOT NULL
         AND (subgroup = 'all' OR metric IN ('auc', 'sensitivity', 'specificity', 'top1', 'top2'))
@@ -93,9 +90,7 @@ class StoredStudy:
         if row["error"]:
             raise OncosiftError(f"{name} failed in {self.name!r}, so choose another model. {row['error']}")
         usual = Contender.of(self.registry, row["plugin"], json.loads(row["options"]))
-        # A protocol may have put a fixed rule on the markers that its study chose.
-        is_selectable = usual.is_selectable or (row["selects"] and not usual.is_baseline)
-        usual = replace(usual, is_baseline=row["is_baseline"], is_selectable=is_selectable)
+        usual = replace(usual, is_baseline=row["is_baseline"], is_selectable=row["is_selectable"])
         return usual.variant(name, row["markers"])
 
     def plan(self, contenders: Sequence[Contender]) -> Plan:

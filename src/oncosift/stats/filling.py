@@ -73,7 +73,7 @@ class Filler:
             self.quantiles[np.clip(step + shift, 0, _QUANTILES - 1), markers] for shift in (-1, 0, 1, 2)
         )
         is_tied = (before == low) | (high == after)
-        return np.where(is_tied, np.where(rest < 0.5, low, high), low + rest * (high - low))
+        return np.asarray(np.where(is_tied, np.where(rest < 0.5, low, high), low + rest * (high - low)))
 
 
 def _order_statistics(ordered: Floats, levels: Floats) -> Floats:
@@ -86,7 +86,7 @@ def _class_quantiles(ordered: Floats, own: Floats) -> Floats:
     """Everyone's quantiles, bent at a few knots toward one class's as far as the evidence goes."""
     knots = _order_statistics(ordered, np.tile(_KNOTS, (len(ordered), 1)))
     seen, own_seen = (np.maximum((~np.isnan(rows)).sum(axis=0), 1) for rows in (ordered.T, own))
-    shares = np.array([(ordered.T <= knot).sum(axis=0) for knot in knots]) / seen
+    shares = np.array([(knot >= ordered.T).sum(axis=0) for knot in knots]) / seen
     gaps = np.array([(own <= knot).sum(axis=0) for knot in knots]) / own_seen - shares
     # Kolmogorov's statistic exceeds this by chance about one time in twenty.
     chance = 1.3**2 * (1 / own_seen - 1 / seen)
@@ -112,7 +112,8 @@ def _posterior(scores: Floats, loadings: Floats, noise: Floats) -> tuple[Floats,
     markers, factors = loadings.shape
     trust = ~np.isnan(scores) / noise
     outer = (loadings[:, :, None] * loadings[:, None, :]).reshape(markers, factors**2)
-    covariances = np.linalg.inv(np.eye(factors) + (trust @ outer).reshape(len(scores), factors, factors))
+    precisions = np.eye(factors) + (trust @ outer).reshape(len(scores), factors, factors)
+    covariances = np.asarray(np.linalg.inv(precisions), np.float64)
     return (covariances @ ((trust * np.nan_to_num(scores)) @ loadings)[:, :, None])[:, :, 0], covariances
 
 

@@ -8,8 +8,8 @@ import polars as pl
 from oncosift.arrays import Ints
 from oncosift.cohort import Cohort
 from oncosift.plugin import Features, Training
+from oncosift.stats.groups import numbered
 from oncosift.study.design import Design
-from oncosift.study.population import codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +33,16 @@ class Group:
             placed = samples.join(order.filter(repeat=1), "sample_id", maintain_order="left")
             return placed["position"].to_numpy()
 
-        is_detection = task == "detection"
+        is_detection, types = task == "detection", samples["cancer_type"]
+        is_typed = samples["is_case"] & types.is_not_null()
         return cls(
             cohort,
             ("control", "case") if is_detection else tuple(samples["label"].unique().sort()),
-            samples["is_case"].cast(pl.Int64).to_numpy() if is_detection else codes(samples["label"]),
+            samples["is_case"].cast(pl.Int64).to_numpy() if is_detection else numbered(samples["label"]),
             positions(person_order),
             positions(unit_order) * samples["in_batch"].to_numpy(),
-            codes(samples["batch"].fill_null("")),
-            np.where(samples["is_case"].to_numpy(), codes(samples["cancer_type"]), -1),
+            numbered(samples["batch"]),
+            np.where(is_typed.to_numpy(), numbered(types) - int(types.has_nulls()), -1),
         )
 
     def training(self, features: Features, rows: Ints, design: Design, seed: int) -> Training:

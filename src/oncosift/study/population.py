@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from oncosift.arrays import Bools, Ints
+from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing, unknown
 from oncosift.stats.duplicates import duplicate_groups
+from oncosift.stats.groups import joined, numbered
 from oncosift.study.design import Design
 from oncosift.study.inputs import fact, find_markers
 
@@ -36,11 +35,6 @@ class Population:
             return cohort
         self.notes.append(f"Left out {len(wanted) - len(rows):,} samples {reason}.")
         return cohort.take(rows)
-
-
-def codes(values: pl.Series) -> Ints:
-    """A number from 0 per distinct value, in sorted order, and -1 for a blank."""
-    return (values.rank("dense").cast(pl.Int64).fill_null(0) - 1).to_numpy()
 
 
 def gather(cohort: Cohort, design: Design) -> Population:
@@ -76,16 +70,14 @@ def gather(cohort: Cohort, design: Design) -> Population:
 
 def _join_duplicates(population: Population, cohort: Cohort) -> Cohort:
     """Samples with identical results are one person's, whatever their IDs say."""
-    persons, twins = codes(cohort.samples["person_id"]), duplicate_groups(cohort.values, cohort.censoring)
-    size = int(persons.max() + twins.max() + 2)
-    links = coo_array((np.ones(len(persons)), (persons, persons.max() + 1 + twins)), shape=(size, size))
-    joined = connected_components(links, directed=False)[1][persons]
-    if (merged := persons.max() + 1 - len(np.unique(joined))) == 0:
+    persons = numbered(cohort.samples["person_id"])
+    together = joined(persons, duplicate_groups(cohort.values, cohort.censoring))
+    if (merged := persons.max() + 1 - len(np.unique(together))) == 0:
         return cohort
     population.notes.append(
         f"{merged:,} samples repeat another person's results, and are held out with them."
     )
-    return cohort.with_columns(pl.col("person_id").min().over(pl.Series(joined)))
+    return cohort.with_columns(pl.col("person_id").min().over(pl.Series(together)))
 
 
 def _labelled(population: Population, cohort: Cohort, design: Design) -> Cohort:

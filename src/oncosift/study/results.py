@@ -180,6 +180,7 @@ def _models(plan: Plan, fits: Sequence[Fit], errors: Mapping[str, str]) -> pl.Da
                 "package": contender.package,
                 "options": json.dumps(asdict(contender.model), default=str),
                 "is_baseline": contender.is_baseline,
+                "is_selectable": contender.is_selectable,
                 "cut": cut if plan.design.task == "detection" and outcomes else None,
                 "notes": _distinct_notes(note for outcome in outcomes for note in outcome.notes),
                 "error": errors.get(contender.name),

@@ -125,6 +125,6 @@ def _connect(scheduler: str) -> Any:
     if not scheduler.strip():
         raise OncosiftError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     try:
-        return distributed.Client(scheduler, timeout=10, set_as_default=False)
+        return distributed.Client(scheduler, timeout=5, set_as_default=False)
     except (OSError, ValueError) as error:
         raise OncosiftError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None

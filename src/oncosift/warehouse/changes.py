@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 COHORT_TABLES = (
-    "cohorts", "cohort_files", "cohort_notes", "samples", "sample_attributes", "markers", "cells",
-    "audit_findings",
+    "cohorts", "cohort_files", "cohort_notes", "samples", "sample_attributes", "markers", "audit_findings",
 )  # fmt: skip
 STUDY_TABLES = (
     "studies", "study_models", "study_samples", "fold_assignments", "kept_samples", "predictions",
     "origin_predictions", "confusion", "estimates", "comparisons", "diagnostics",
 )  # fmt: skip
+CELLS_OF_COHORT = "cohort_number = (SELECT cohort_number FROM cohorts WHERE cohort = ?)"
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,7 @@ def column(connection: Connection, query: str, *values: object) -> list[str]:
 
 
 def check_name(connection: Connection, kind: str, name: str, replace: bool) -> bool:
-    """Refuse a name that cannot be used. Return whether it is taken."""
-    if not name.strip() or not name.isprintable():
-        raise OncosiftError(f"A {kind} needs a name of printable characters.")
+    """Return whether a name is taken, and refuse it if it is and may not be replaced."""
     table = "cohorts" if kind == "cohort" else "studies"
     is_taken = name in column(connection, f"SELECT {kind} FROM {table}")
     if is_taken and not replace:
@@ -71,6 +69,7 @@ def delete_studies(connection: Connection, studies: list[str]) -> None:
 
 
 def delete_cohort(connection: Connection, cohort: str) -> None:
+    connection.execute(f"DELETE FROM cells WHERE {CELLS_OF_COHORT}", [cohort])
     for table in COHORT_TABLES:
         connection.execute(f"DELETE FROM {table} WHERE cohort = ?", [cohort])
 
@@ -88,10 +87,12 @@ def apply(connection: Connection, change: Change) -> None:
         check_name(connection, "study", study, replace=False)
     for cohort in change.tables["audit_findings"]["cohort"] if "audit_findings" in change.tables else ():
         connection.execute("DELETE FROM audit_findings WHERE cohort = ?", [cohort])
+    (number,) = column(connection, "SELECT coalesce(max(cohort_number), 0) + 1 FROM cohorts")
     for table, rows in change.tables.items():
         if rows.height:
+            key = f", {number} AS cohort_number" if table in ("cohorts", "cells") else ""
             connection.register("incoming", rows.to_arrow())
-            connection.execute(f"INSERT INTO {table} BY NAME FROM incoming")
+            connection.execute(f"INSERT INTO {table} BY NAME SELECT *{key} FROM incoming")
     for study in studies:
         connection.execute("INSERT INTO confusion BY NAME FROM prediction_counts WHERE study = ?", [study])
 

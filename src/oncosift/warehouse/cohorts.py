@@ -5,7 +5,7 @@ import polars as pl
 
 from oncosift.cohort import Cohort
 from oncosift.errors import unknown
-from oncosift.warehouse.changes import column
+from oncosift.warehouse.changes import CELLS_OF_COHORT, column
 from oncosift.warehouse.commit import commit_waiting
 from oncosift.warehouse.connection import Database, reading
 
@@ -30,7 +30,6 @@ def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
                 "marker_number": numbers,
             }
         ),
-        "cells": pl.DataFrame(cells),
     }
     if cohort.attributes.width:
         tables["sample_attributes"] = pl.concat(
@@ -38,7 +37,8 @@ def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
             for values in cohort.attributes
         )
     name = pl.lit(cohort.name, pl.Enum([cohort.name]))
-    return {table: rows.with_columns(cohort=name) for table, rows in tables.items()}
+    named = {table: rows.with_columns(cohort=name) for table, rows in tables.items()}
+    return named | {"cells": pl.DataFrame(cells)}
 
 
 def load_cohort(name: str, db: Database) -> Cohort:
@@ -48,10 +48,11 @@ def load_cohort(name: str, db: Database) -> Cohort:
         known = column(connection, "SELECT cohort FROM cohorts ORDER BY cohort")
         if name not in known:
             raise unknown("cohort", name, known)
-        record, samples, markers, cells, attributes = (
+        record, samples, markers, attributes = (
             connection.sql(f"SELECT * EXCLUDE (cohort) FROM {table} WHERE cohort = ?", params=[name]).pl()
-            for table in ("cohorts", "samples", "markers", "cells", "sample_attributes")
+            for table in ("cohorts", "samples", "markers", "sample_attributes")
         )
+        cells = connection.sql(f"FROM cells WHERE {CELLS_OF_COHORT}", params=[name]).pl()
     samples, markers = samples.sort("sample_id"), markers.sort("marker_number")
     place = samples["row_number"].to_numpy().argsort()
     where = place[cells["row_number"].to_numpy() - 1], cells["marker_number"].to_numpy() - 1

@@ -16,9 +16,12 @@ log = logging.getLogger(__name__)
 
 def check_free(kind: str, name: str, replace: bool, db: Database) -> None:
     """Refuse a cohort's or a study's name before any long work is done."""
+    if not name.strip() or not name.isprintable():
+        raise OncosiftError(f"A {kind} needs a name of printable characters.")
     commit_waiting(db)
-    with reading(db) as connection:
-        check_name(connection, kind, name, replace)
+    if locate(db).exists():
+        with reading(db) as connection:
+            check_name(connection, kind, name, replace)
 
 
 def commit(change: Change, db: Database) -> None:

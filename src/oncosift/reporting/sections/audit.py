@@ -21,7 +21,8 @@ _BATCHES = """
     FROM samples WHERE cohort = ? AND batch IS NOT NULL GROUP BY batch ORDER BY count(*) DESC, batch"""
 _LIMITS = """
     SELECT marker, batch, median(value) AS level
-    FROM cells JOIN samples USING (cohort, row_number) JOIN markers USING (cohort, marker_number)
+    FROM cells JOIN cohorts USING (cohort_number)
+    JOIN samples USING (cohort, row_number) JOIN markers USING (cohort, marker_number)
     WHERE cohort = ? AND censoring = -1 AND value IS NOT NULL AND list_contains(?, batch) GROUP BY ALL"""
 
 

@@ -30,7 +30,7 @@ _CLASSES = f"""{_MEMBERS}
 _MARKERS = f"""{_MEMBERS}
     SELECT marker_number, is_case, count(*) AS results, count(*) FILTER (censoring <> 0) AS censored,
         CASE WHEN count(value) >= {FEWEST_SHOWN} THEN quantile_cont(value, [0.5, 0.25, 0.75]) END AS levels
-    FROM cells JOIN members USING (cohort, row_number)
+    FROM cells JOIN cohorts USING (cohort_number) JOIN members USING (cohort, row_number)
     WHERE marker_number IN (SELECT unnest($4)) GROUP BY ALL"""
 _TESTED = """
     SELECT count(*) AS samples, count(*) FILTER (label <> 'control') AS cases

@@ -94,7 +94,7 @@ def missingness(examiner: Examiner) -> Finding:
 def demographics(examiner: Examiner) -> Finding:
     action = (
         "Age and sex are not inputs unless asked for, and appear as a baseline. Markers that follow them can "
-        "still gain: compare auc with auc_within_age_sex."
+        "still gain: compare the AUC with the AUC within age and sex."
     )
     samples, attributes = examiner.cohort.samples, examiner.cohort.attributes
     categories = [samples["sex"], *(column for column in attributes if _ANCESTRY.search(column.name))]
