@@ -33,15 +33,30 @@ def _levels(training: Training) -> Transform:
     return lambda matrix: scale(scaling, matrix).clip(-_MOST_SDS, _MOST_SDS)
 
 
+def _drift(values: Floats, training: Training) -> Floats:
+    """Each column's standard deviation between batches, net of their case mix and of chance."""
+    centres = np.array([values[training.labels == label].mean(axis=0) for label in (0, 1)])
+    rest = values - centres[training.labels]
+    batches = [rest[training.batches == batch] for batch in np.unique(training.batches)]
+    between = np.sum([len(rows) * rows.mean(axis=0) ** 2 for rows in batches], axis=0)
+    return np.asarray(np.sqrt((between - (len(batches) - 1) * rest.var(axis=0)).clip(0) / len(rest)))
+
+
 def _tails(training: Training) -> Transform:
     """For markers that leave the controls' range in a few cases: how far they leave it, on one side."""
     matrix, is_case = training.features.matrix, training.labels == 1
     low, middle, high = np.quantile(matrix[~is_case], [_TAIL, 0.5, 1 - _TAIL], axis=0)
+    # The range must hold on a new batch too, so it widens by the drift: a factor, for a concentration.
+    is_amount = matrix.min(axis=0) >= 0
+    floor = np.maximum(np.quantile(matrix, 0.9, axis=0) / 1000, 1e-300)
+    drift = _drift(np.where(is_amount, np.log(np.maximum(matrix, floor)), matrix), training)
+    factor, shift = np.exp(np.minimum(drift, 10) * is_amount), drift * ~is_amount
+    low, high = low / factor - shift, high * factor + shift
     # Tumours shed markers more often than they deplete them, so a fall needs twice the cases to count.
     rises = 2 * (matrix[is_case] > high).sum(axis=0) >= (matrix[is_case] < low).sum(axis=0)
     edge = np.where(rises, high, low)
     # A rise in a concentration is measured in fold changes, which drift between plates rarely makes large.
-    width = np.where(rises & (matrix.min(axis=0) >= 0), high, 2 * np.abs(edge - middle))
+    width = np.where(rises & is_amount, high, 2 * np.abs(edge - middle))
     width = np.where(width > 0, width, np.ptp(matrix, axis=0) / _MOST_EXCESS)
     step = np.divide(np.where(rises, 1, -1), width, out=np.zeros_like(width), where=width > 0)
     levels, is_marker = _levels(training), [column.is_marker for column in training.features.columns]
