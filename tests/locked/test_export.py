@@ -1,4 +1,5 @@
 import json
+import lzma
 import shutil
 import stat
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import oncosift
 from oncosift.plugin.state import dumps
@@ -145,11 +147,11 @@ def test_a_verdict_goes_wherever_the_model_goes(cli, stocked, predict, samples):
         assert "cannot be told apart" in cli("validate", source, "--on", "second").stdout
 
 
-def test_a_format_1_file_still_gives_its_results():
+@pytest.mark.parametrize("name", ["logistic", "sift", "lgbm-ensemble", "combined-threshold"])
+def test_a_format_1_file_still_gives_its_results(name):
     """Never export these files again: they stand for those that users have kept."""
-    results = oncosift.predict(FROZEN / "simulated.model", FROZEN / "simulated-samples.csv")
-    expected = pl.read_csv(FROZEN / "simulated-results.csv")
-    for column in ("score", "threshold", "risk", "probability"):
-        np.testing.assert_allclose(results[column].to_numpy(), expected[column].to_numpy(), 1e-6)
-    for column in ("sample_id", "is_positive", "cancer_type", "filled"):
-        assert results[column].to_list() == expected[column].to_list()
+    Path("old.model").write_bytes(lzma.decompress((FROZEN / f"simulated-{name}.model.xz").read_bytes()))
+    results = oncosift.predict("old.model", FROZEN / "simulated-samples.csv")
+    expected = pl.read_csv(FROZEN / "simulated-results.csv").filter(model=name).drop("model")
+    expected = expected.drop([] if name == "logistic" else ["cancer_type", "probability"])
+    assert_frame_equal(results.select(expected.columns), expected, check_dtypes=False, rel_tol=1e-6)

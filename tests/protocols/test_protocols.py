@@ -34,7 +34,8 @@ def test_wang_trains_and_validates_on_the_paper_s_numbers(cli):
     cli("simulate", "wang2016", "--output", "wang.csv")
     cli("ingest", "wang.csv", "--preset", "wang2016", "--name", "wang")
     printed = cli("run", "wang", "--name", "w", "--protocol", "wang2016", "--published-only").stdout
-    counted = "SELECT sex, count(*) FILTER (is_case), count(*) FROM {} JOIN samples USING (sample_id) {} GROUP BY 1 ORDER BY 1"
+    counted = """SELECT sex, count(*) FILTER (is_case), count(*)
+        FROM {} JOIN samples USING (sample_id) {} GROUP BY 1 ORDER BY 1"""
     assert sql(counted.format("undersampled", "")).rows() == [("female", 58, 116), ("male", 67, 134)]
     assert sql(counted.format("splits", "WHERE role = 'test'")).rows() == [
         ("female", 29, 3801),
@@ -92,7 +93,8 @@ def test_wang_by_default_also_chooses_its_markers_inside_each_fold(store):
 
 @pytest.mark.usefixtures("seek")
 def test_eledkawy_gives_its_tables_and_a_cascade_on_one_split(cli):
-    options = "--protocol eledkawy2024 --published-only --with comparators --with sweep --option lgbm-ensemble.trials=2"
+    options = "--protocol eledkawy2024 --published-only --with comparators --with sweep"
+    options += " --option lgbm-ensemble.trials=2"
     printed = cli("run", "c", "--name", "e", *options.split()).stdout
     for title in (
         "Correlated pairs",
@@ -136,7 +138,8 @@ def test_cohen_types_only_the_cancers_that_it_detected():
     run("c", name="k", protocol="cohen2018", published_only=True, options={"cancerseek": {"trees": 20}})
     assert sql("SELECT DISTINCT repeat, fold FROM predictions").height == 100
     detected = sql(
-        "SELECT sample_id FROM predictions JOIN samples USING (sample_id) WHERE is_case GROUP BY 1 HAVING avg(is_positive::INT) >= 0.5 ORDER BY 1"
+        "SELECT sample_id FROM predictions JOIN samples USING (sample_id) WHERE is_case "
+        "GROUP BY 1 HAVING avg(is_positive::INT) >= 0.5 ORDER BY 1"
     )
     assert 0 < detected.height < 160
     assert sql("SELECT DISTINCT sample_id FROM origin_predictions ORDER BY 1").equals(detected)

@@ -102,3 +102,15 @@ def test_a_held_out_label_changes_nothing_in_its_own_fold(store, people):
         scores.append(rows.select("score", "threshold").with_columns(held=pl.Series(site == 0)))
     assert scores[0].filter("held").equals(scores[1].filter("held"))
     assert not scores[0].equals(scores[1])
+
+
+@pytest.mark.parametrize(("shift", "least", "most"), [(0, 0.44, 0.56), (1, 0.62, 0.8)])
+def test_a_few_plates_with_a_high_limit_neither_leak_nor_erase_the_marker(store, shift, least, most):
+    """The marker's own AUC is 0.76. Clamping it to the highest limit would leave under 0.6."""
+    random = np.random.default_rng(0)
+    plate = np.repeat(np.arange(20), 80)
+    is_case = random.random(1600) < np.where(plate < 3, 0.8, 0.4)
+    true, limit = np.exp(random.normal(size=1600) + shift * is_case), np.where(plate < 3, 7.0, 0.3)
+    cells = [f"<{edge}" if value < edge else f"{value:.4f}" for value, edge in zip(true, limit, strict=True)]
+    store(is_case, random.normal(size=(1600, 1)), plate=plate, CEA=cells)
+    assert run("c", name="s", **MODELS | {"folds": 10})["auc"].is_between(least, most).all()

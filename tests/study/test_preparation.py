@@ -30,7 +30,7 @@ def test_only_a_limit_that_tracks_the_outcome_is_clamped_by_default(policy, is_c
     limits = np.column_stack([1 + plates / 20, 1 + np.abs(plates - 9.5) / 20])
     true = np.exp(random.normal(size=(600, 2)))
     values, censoring = np.maximum(true, limits), np.where(true < limits, BELOW, 0).astype(np.int8)
-    rule = Limits.learn(values, censoring, labels, plates, policy)
+    rule = Limits.learn(values, censoring, labels, plates, policy, draws=False)
     hidden, mask = rule.apply(values, censoring)
     assert rule.clamps_low.tolist() == is_clamped
     for marker, clamped in enumerate(is_clamped):

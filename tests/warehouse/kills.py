@@ -16,7 +16,10 @@ import duckdb
 import oncosift
 from oncosift.warehouse import connection, schema
 
-MIGRATION = "CREATE TABLE later AS FROM cells; ALTER TABLE samples ADD COLUMN extra INTEGER; DELETE FROM cells WHERE value < 1"
+MIGRATION = """
+    CREATE TABLE later AS FROM cells;
+    ALTER TABLE samples ADD COLUMN extra INTEGER;
+    DELETE FROM cells WHERE value < 1"""
 
 
 def work(kind, db, writing):

@@ -30,7 +30,8 @@ def test_removing_a_cohort_names_its_studies_first_and_leaves_no_row(cli):
     assert oncosift.studies().height == 1
     cli("remove", "cohort", "c", "--yes")
     owned = sql(
-        "SELECT DISTINCT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_name) WHERE column_name IN ('cohort', 'study')"
+        "SELECT DISTINCT table_name FROM duckdb_columns() JOIN duckdb_tables() USING (table_name) "
+        "WHERE column_name IN ('cohort', 'study')"
     )
     assert set(owned.to_series()) == {*COHORT_TABLES, *STUDY_TABLES}
     assert all(sql(f"FROM {table}").is_empty() for table in (*owned.to_series(), "cells"))

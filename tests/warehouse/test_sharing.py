@@ -25,7 +25,9 @@ def start(name, **more):
 
 @contextmanager
 def notebook(db):
-    script = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); sys.stdin.read()"
+    script = (
+        "import duckdb, sys; held = duckdb.connect(sys.argv[1], True); print(flush=True); sys.stdin.read()"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", script, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:

@@ -49,7 +49,8 @@ def test_sql_changes_nothing_and_touches_no_file(cli, db, query):
 
 
 def test_text_stays_text_and_numbers_stay_numbers(cli):
-    query = "SELECT '=1+1' AS \"@a\", -1.5::DOUBLE AS b, '[red]x[/red]' || chr(27) AS c, 'nan'::DOUBLE AS d, 2.5 AS e"
+    query = """SELECT '=1+1' AS "@a", -1.5::DOUBLE AS b, '[red]x[/red]' || chr(27) AS c,
+        'nan'::DOUBLE AS d, 2.5 AS e"""
     header, row = csv.reader(io.StringIO(cli("sql", query, "--format", "csv").stdout))
     assert (header[0], row[0], row[1]) == ("'@a", "'=1+1", "-1.5")
     record = {"@a": "=1+1", "b": -1.5, "c": "[red]x[/red]\x1b", "d": None, "e": 2.5}

@@ -8,8 +8,6 @@ import numpy as np
 from oncosift.arrays import ABOVE, BELOW, Floats, Ints
 from oncosift.cohort import Cohort
 from oncosift.plugin import Column, Features, Model
-from oncosift.stats.filling import Filler
-from oncosift.stats.limits import Limits
 from oncosift.study.execution import Fit
 from oncosift.study.fitting import Lock
 from oncosift.study.inputs import Inputs
@@ -113,11 +111,7 @@ class Scorer:
             [covariate for covariate in self.inputs.covariates if names & set(covariate.columns)],
         )
         kept = replace(self, preparation=replace(self.preparation, inputs=inputs)).places
-        old, filler = self.preparation.limits, self.preparation.filler
-        limits = Limits(
-            old.low[kept], old.high[kept], old.clamps_low[kept], old.clamps_high[kept], old.keeps_recorded
-        )
-        filler = Filler(filler.quantiles[:, kept], filler.loadings[kept], filler.noise[kept])
+        limits, filler = self.preparation.limits.take(kept), self.preparation.filler.take(kept)
         return replace(self, preparation=Preparation(inputs, limits, filler))
 
     def _ignored(self, features: Features, scores: Floats, suspects: Ints) -> set[int]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from oncosift.arrays import Bools, Floats
+from oncosift.arrays import Bools, Floats, Ints
 
 _QUANTILES = 200
 _KNOTS = np.array([0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97])
@@ -44,8 +44,14 @@ class Filler:
         scores = [_normal_scores(part[::step], grid) for part, grid in zip(parts, quantiles, strict=True)]
         return cls(quantiles[0], *_factors(np.vstack(scores)))
 
-    def fill(self, values: Floats, is_training: bool = False) -> Floats:
-        """A row's draws depend on its own results alone. In training, even equal rows draw apart."""
+    def take(self, markers: Ints) -> "Filler":
+        return Filler(self.quantiles[:, markers], self.loadings[markers], self.noise[markers])
+
+    def fill(self, values: Floats, is_training: bool = False, ceilings: Floats | None = None) -> Floats:
+        """A row's draws depend on its own results alone. In training, even equal rows draw apart.
+
+        A missing cell that has a finite ceiling is drawn from under it.
+        """
         is_missing = np.isnan(values)
         if len(self.quantiles) == 1:
             return np.where(is_missing, self.quantiles, values)
@@ -54,16 +60,25 @@ class Filler:
             rows = gappy[start : start + _ROWS_AT_ONCE]
             keys = _row_keys(values[rows]) + (rows.astype(np.uint64) if is_training else np.uint64(0))
             row, marker = np.nonzero(is_missing[rows])
-            filled[rows[row], marker] = self._values(self._draw(values[rows], keys)[row, marker], marker)
+            scores = self._draw(values[rows], keys, None if ceilings is None else ceilings[rows])
+            filled[rows[row], marker] = self._values(scores[row, marker], marker)
         return filled
 
-    def _draw(self, values: Floats, keys: NDArray[np.uint64]) -> Floats:
+    def _draw(self, values: Floats, keys: NDArray[np.uint64], ceilings: Floats | None) -> Floats:
         """A normal score for every cell, given the row's measured ones."""
         markers, factors = self.loadings.shape
         normal = _normals(keys, markers + factors)
         means, covariances = _posterior(_normal_scores(values, self.quantiles), self.loadings, self.noise)
         drawn = means + (np.linalg.cholesky(covariances) @ normal[:, markers:, None])[:, :, 0]
-        return np.asarray(drawn @ self.loadings.T + np.sqrt(self.noise) * normal[:, :markers])
+        scores: Floats = drawn @ self.loadings.T + np.sqrt(self.noise) * normal[:, :markers]
+        if ceilings is not None:
+            row, marker = np.nonzero(np.isfinite(ceilings))
+            own = self.loadings[marker]
+            mean = (means[row] * own).sum(axis=1)
+            spread = np.sqrt(np.einsum("ij,ijk,ik->i", own, covariances[row], own) + self.noise[marker])
+            under = ndtr((_normal_scores(ceilings, self.quantiles)[row, marker] - mean) / spread)
+            scores[row, marker] = mean + spread * ndtri(under * ndtr((scores[row, marker] - mean) / spread))
+        return scores
 
     def _values(self, scores: Floats, markers: NDArray[np.intp]) -> Floats:
         """Between two quantiles, unless one is a tied value: a coarse assay has nothing in between."""

@@ -1,6 +1,7 @@
 """Keep limits of detection from telling a model which plate, and so which outcome, a sample had."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
 Censoring = NDArray[np.int8]
 
 _TRACKING_P = 0.1
+_NEAR = 0.15
 # With fewer batches a rank correlation across them could miss even a perfect trend.
 _BATCHES_FOR_A_TREND = 10
 
@@ -23,16 +25,25 @@ class Limits:
     high: Floats
     clamps_low: Bools
     clamps_high: Bools
+    redraws: Bools
+    """Whether `low` is the usual plate's limit, so that a cell under a higher one is drawn afresh."""
     keeps_recorded: bool
 
     @classmethod
     def learn(
-        cls, values: Floats, censoring: Censoring, labels: Ints, batches: Ints, policy: str
+        cls,
+        values: Floats,
+        censoring: Censoring,
+        labels: Ints,
+        batches: Ints,
+        policy: str,
+        draws: bool = True,
     ) -> "Limits":
         least, most = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
         margin = 0.1 * np.where(most > least, most - least, 1)
         edges = {BELOW: np.where(least > 0, least / 2, least - margin), ABOVE: most + margin}
         clamps = {side: np.zeros(values.shape[1], bool) for side in edges}
+        redraws = np.zeros(values.shape[1], bool)
         for side in edges if policy in ("auto", "clamp") else ():
             is_limit = (censoring == side) & ~np.isnan(values)
             for marker in np.flatnonzero(is_limit.any(axis=0)):
@@ -41,9 +52,21 @@ class Limits:
                 if policy == "clamp" or _tracks_outcome(limits, rows, labels, batches):
                     clamps[side][marker] = True
                     edges[side][marker] = limits.max() if side == BELOW else limits.min()
-        return cls(edges[BELOW], edges[ABOVE], clamps[BELOW], clamps[ABOVE], policy == "as-recorded")
+                    if side == BELOW and policy == "auto" and draws:
+                        edges[side][marker], redraws[marker] = _usual_limit(limits, batches[rows]), True
+        return cls(edges[BELOW], edges[ABOVE], clamps[BELOW], clamps[ABOVE], redraws, policy == "as-recorded")
+
+    def take(self, markers: Ints) -> "Limits":
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        kept: dict[str, Any] = {name: each[markers] for name, each in arrays.items()}
+        return replace(self, **kept)
+
+    def to_redraw(self, values: Floats, censoring: Censoring) -> Bools:
+        """The cells known only to lie under a limit that is higher than the usual one."""
+        return np.asarray(self.redraws & (censoring == BELOW) & (values > self.low))
 
     def apply(self, values: Floats, censoring: Censoring) -> tuple[Floats, Censoring]:
+        """The values and censoring that a model may see. A cell to redraw comes back missing."""
         # A clamped cell must be marked as censored too, or the mask would still give the plate away.
         is_low = (censoring == BELOW) | (self.clamps_low & (values <= self.low))
         is_high = (censoring == ABOVE) | (self.clamps_high & (values >= self.high))
@@ -53,7 +76,19 @@ class Limits:
         hidden = np.where(is_low, self.low, np.where(is_high, self.high, values))
         if self.keeps_recorded:
             hidden = np.where(np.isnan(values), hidden, values)
-        return hidden, is_high.astype(np.int8) - is_low.astype(np.int8)
+        mask = is_high.astype(np.int8) - is_low.astype(np.int8)
+        if self.redraws.any():
+            is_open = self.to_redraw(values, censoring) & ~is_erased
+            hidden[is_open], mask[is_open] = np.nan, 0
+        return hidden, mask
+
+
+def _usual_limit(limits: Floats, batches: Ints) -> float:
+    """The highest limit among the plates near the median one. A few poor plates then cost only themselves."""
+    highest = np.full(batches.max() + 1, np.nan)
+    np.fmax.at(highest, batches, limits)
+    middle = np.nanquantile(highest, 0.5, method="lower")
+    return float(highest[highest <= middle + _NEAR * abs(middle)].max())
 
 
 def _tracks_outcome(limits: Floats, rows: Ints, labels: Ints, batches: Ints) -> bool:

@@ -23,17 +23,23 @@ class Preparation:
     @classmethod
     def learn(cls, group: Group, rows: Ints, inputs: Inputs, design: Design) -> "Preparation":
         values, censoring = inputs.read(group.cohort.take(rows))
-        labels = group.labels[rows]
-        limits = Limits.learn(values, censoring, labels, group.plates[rows], design.limits)
-        is_reference = (labels == 0) | (design.task == "origin")
-        filler = Filler.learn(limits.apply(values, censoring)[0], is_reference, design.missing == "draw")
-        return cls(inputs, limits, filler)
+        labels, plates, draws = group.labels[rows], group.plates[rows], design.missing == "draw"
+        limits = Limits.learn(values, censoring, labels, plates, design.limits, draws)
+        hidden, is_open = limits.apply(values, censoring)[0], limits.to_redraw(values, censoring)
+        # A plate with a high limit shows only a marker's upper range, which would pull the draws up.
+        for marker in np.flatnonzero(is_open.any(axis=0)):
+            hidden[np.isin(plates, plates[is_open[:, marker]]), marker] = np.nan
+        return cls(inputs, limits, Filler.learn(hidden, (labels == 0) | (design.task == "origin"), draws))
 
     def features(self, cohort: Cohort, is_training: bool = False, shows_filled: bool = False) -> Features:
-        values, censoring = self.limits.apply(*self.inputs.read(cohort))
+        recorded, sides = self.inputs.read(cohort)
+        values, censoring = self.limits.apply(recorded, sides)
         is_missing = np.isnan(values)
         if is_missing.any():
-            values = self.filler.fill(values, is_training)
+            is_open = self.limits.to_redraw(recorded, sides)
+            values = self.filler.fill(
+                values, is_training, np.where(is_open, recorded, np.inf) if is_open.any() else None
+            )
             # A draw that lands on a censored value is censored, or the mask would show that it was drawn.
             censoring[is_missing & (values == self.limits.low)] = BELOW
             censoring[is_missing & (values == self.limits.high)] = ABOVE

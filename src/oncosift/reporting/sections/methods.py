@@ -14,7 +14,7 @@ from oncosift.stats.resampling import RESAMPLES
 _COLLAPSED = "Results beyond a limit of detection were collapsed to one value per marker and side"
 _LIMITS = {
     "auto": f"{_COLLAPSED}, and a marker whose limit tracked the outcome in the training data was clamped to "
-    "the range that all its limits share.",
+    "the usual plate's limit. A result under a higher limit was drawn from the training controls under it.",
     "collapse": f"{_COLLAPSED}.",
     "clamp": "Each marker was clamped to the range that all its limits of detection in training share.",
     "as-recorded": "Results beyond a limit of detection were used as recorded, so models could see limits.",

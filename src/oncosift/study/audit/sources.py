@@ -18,7 +18,7 @@ def limits(examiner: Examiner) -> Finding:
     """Tests the value of a limit. Whether a cell is censored at all is biology, and is left out."""
     action = (
         "Censored cells are collapsed to one value, and a marker whose limit tracks the outcome is clamped "
-        "to its narrowest range."
+        "to the limit of the usual plate."
     )
     cohort, facts = examiner.cohort, dict[str, list[Ints]]()
     height = np.zeros(len(examiner.is_case))
