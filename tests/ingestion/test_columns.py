@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 
 import oncosift
 from oncosift.warehouse.connection import writing
@@ -136,3 +137,55 @@ def test_a_tumour_site_is_no_batch_and_odd_headers_stay_text(ingest, rows):
         ("=m", None),
         ("CEA", "UG/L"),
     ]
+
+
+def table(**columns):
+    """Forty samples, two of cancer then two of controls and so on, with these further columns."""
+    plain = {"Sample ID": [f"S{row}" for row in range(40)], "dx": ["cancer", "cancer", "no", "no"] * 10}
+    return pl.DataFrame(plain | {"m": np.arange(40) % 7 + 0.5} | columns).write_csv()
+
+
+def test_what_follows_the_diagnosis_or_another_model_is_no_marker(ingest, rows):
+    markers = ["Stage-specific antigen", "Age-related protein", "Death receptor 5", "Prothrombin time", "PT"]
+    others = [
+        "days_to_diagnosis",
+        "OS_months",
+        "dead",
+        "Chemotherapy",
+        "T stage",
+        "Logistic Regression Score",
+    ]
+    columns = {name: np.arange(40) % 5 + 0.5 for name in markers + others}
+    ingest(table(**columns, when=20200101 + np.arange(40) % 9))
+    assert rows("SELECT marker FROM markers ORDER BY marker_number") == [(name,) for name in ["m", *markers]]
+    assert {name for (name,) in rows("SELECT attribute FROM sample_attributes")} == {*others, "when"}
+
+
+@pytest.mark.parametrize("header", ["ID", "Study ID", "Hospital Number", "Medical Record Number"])
+def test_a_person_is_found_under_a_hospital_s_name_for_one(ingest, rows, header):
+    ingest(table(**{header: [f"P{row // 2}" for row in range(40)]}))
+    assert rows("SELECT count(DISTINCT person_id), count(batch) FROM samples") == [(20, 0)]
+
+
+def test_neither_a_study_nor_a_placeholder_is_a_person(ingest, rows):
+    ingest(table(**{"Study ID": ["A1", "B2"] * 20}))
+    assert rows("SELECT people FROM cohort_sizes") == [(40,)]
+    summary = ingest(table(patient=["NL" if row % 4 > 1 else f"P{row // 2}" for row in range(40)]))
+    assert rows("SELECT people FROM cohort_sizes") == [(30,)]
+    assert "(NL)" in summary
+
+
+def test_a_run_s_date_is_its_batch(ingest, rows):
+    ingest(table(**{"Run date": [f"2024-03-0{1 + row % 5}" for row in range(40)]}))
+    assert rows("SELECT count(DISTINCT batch) FROM samples") == [(5,)]
+
+
+def test_a_unit_in_the_cells_is_the_marker_s_and_a_second_one_is_refused(ingest, rows):
+    ingest("id,dx,CEA,free\na,cancer,<0.5 ng/mL,12%\nb,no,2.5ng/ml,7 %\n")
+    assert rows("SELECT marker, value, unit, censoring FROM measurements ORDER BY 1, 2") == [
+        ("CEA", 0.5, "ng/mL", "below"),
+        ("CEA", 2.5, "ng/mL", None),
+        ("free", 7, "%", None),
+        ("free", 12, "%", None),
+    ]
+    assert "'900 pg/mL'" in ingest("dx,CEA\ncancer,1 ng/mL\nno,900 pg/mL\n", fails=True)

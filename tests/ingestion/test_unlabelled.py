@@ -43,6 +43,8 @@ def test_an_absent_or_doubled_marker_is_refused_by_name():
         read_samples(saved("m,n\n1,2\n"), ["m", "HE4"])
     with pytest.raises(OncosiftError, match="several columns named 'm'"):
         read_samples(saved("m,m\n1,2\n"), ["m"])
+    with pytest.raises(OncosiftError, match="CA125, CA-125 are different markers"):
+        read_samples(saved("CA125,n\n1,2\n"), ["CA125", "CA-125"])
 
 
 def test_long_form_with_a_preset_whose_outcome_is_absent():

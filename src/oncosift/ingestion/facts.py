@@ -16,6 +16,7 @@ from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
 
 OLDEST = 125
+_MOST_DRAWS = 10
 _SEXES = {
     "female": "f female woman women w fem femme féminin weiblich frau femenino feminino mujer 女 女性 ♀",
     "male": "m male man men masc homme masculin männlich mann masculino hombre 男 男性 ♂",
@@ -182,6 +183,21 @@ def _stages(spec: Spec, table: Table, column: str) -> pl.Series:
     )
 
 
+def _without_placeholders(persons: pl.Series, found: Findings) -> pl.Series:
+    """Among numbered people, a word such as `healthy` that many samples share is nobody's ID."""
+    is_word = ~persons.str.contains(r"\d")
+    if not is_word.any():
+        return persons
+    counts = persons.filter(is_word).alias("word").value_counts()
+    shared = counts.filter(pl.col("count") >= _MOST_DRAWS)["word"].sort()
+    if shared.is_empty() or persons.filter(~is_word).n_unique() <= counts.height:
+        return persons
+    is_placeholder = persons.is_in(shared.implode()).fill_null(False)
+    reason = f"Samples whose person is only a word ({listing(shared)}) count as one person each."
+    found.note(int(is_placeholder.sum()), reason)
+    return persons.set(is_placeholder, None)
+
+
 def read_facts(joined: Joined, spec: Spec, roles: Collection[str], found: Findings) -> pl.DataFrame:
     """The ID and the facts of each sample. A fact that is not among `roles`, or not in the files, is null."""
     if set(map(label_key, spec.female)) & set(map(label_key, spec.male)):
@@ -196,6 +212,8 @@ def read_facts(joined: Joined, spec: Spec, roles: Collection[str], found: Findin
     for role in (role for role in readers if role in roles):
         if (values := joined.fact(role, readers[role], found)) is not None:
             facts[role] = values
+    if "person" in facts:
+        facts["person"] = _without_placeholders(facts["person"], found)
     nothing = pl.repeat(None, len(joined.ids), dtype=pl.String, eager=True)
     return pl.DataFrame(
         {

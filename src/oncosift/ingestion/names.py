@@ -13,9 +13,13 @@ _SAMPLE = "(plasma|serum|blood)?(sample|specimen)"
 # Patterns for `squeezed` headers. Where several columns fit a role, the earliest pattern wins.
 _USUAL = {
     "id": (f"{_SAMPLE}{_ID}", f"{_SAMPLE}|(sample|tube)?barcode|accession{_ID}?", "id|identifier|recordid"),
-    "person": (f"{_PERSON}{_ID}", f"{_PERSON}|{_PERSON}[a-z]+id|mrn|pid|ptid|patid|u?subjid"),
-    "batch": (f"(assay)?batch{_ID}?", f"(assay)?plate{_ID}?", f"run{_ID}?",
-              f"(study|collection)?(site|cent(er|re)|hospital){_ID}?"),
+    "person": (f"{_PERSON}{_ID}", f"{_PERSON}(key|[a-z]+id)?|mrn|pid|(pt|pat){_ID}|u?subj{_ID}?"
+               "|(medicalrecord|nhs|chart|hospital)(no|nr|num|number)"),
+    # These name a person only where they repeat beside the samples' own IDs.
+    "record": (f"id|identifier|eid|(record|study|case|trial){_ID}",),
+    "batch": (f"(assay)?batch{_ID}?", f"(assay)?plate({_ID}|barcode)?", f"run{_ID}?",
+              "(run|assay|analysis)(date|day)",
+              f"(study|collection)?(site|cent(er|re)|hospital){_ID}?|siteofcollection|lab(oratory)?"),
     "age": ("age(in)?(y|yr|yrs|years?)?", "(patient)?age(at[a-z]+|band|group|range|category)?"),
     "sex": ("(patient|biological)?sex(atbirth)?(mf|fm)?", "(patient)?gender(mf|fm)?",
             "(sex|gender)(code|\\d.*)"),

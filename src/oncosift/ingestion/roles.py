@@ -1,5 +1,6 @@
 """Decide what each column is for: by the spec first, then by its usual name."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
@@ -12,11 +13,14 @@ from oncosift.ingestion.names import label_key, split_unit, tidy, usual_roles
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, clean
 from oncosift.markers import marker_key
+from oncosift.units import is_concentration
 
 FACTS = ("id", "person", "outcome", "batch", "age", "sex", "stage", "cancer_type")
 LONG = ("marker_column", "value_column", "unit_column", "limit_column", "upper_limit_column", "flag_column")
 WELLS = ("uids", "ratio", "p_cancer", "p_normal", "mutation")
 COLUMN_KEYS = (*FACTS, *LONG, "attributes", "as_marker", "keep", "drop")
+_FEWEST_PEOPLE = 10
+_WITH_UNIT = re.compile(r"[<>≤≥= ]*[\d.,]*\d ?(%|[^\W\d]\S*)")
 
 
 def assign_roles(
@@ -46,7 +50,7 @@ def assign_roles(
             if is_needed(name)
         ]
     found.stop_on_problems()
-    tables = [replace(table, roles=_roles(table, spec)) for table in tables]
+    tables = [_units_to_headers(replace(table, roles=_roles(table, spec))) for table in tables]
     if absent:
         # In long form, a marker is renamed or ignored as a column is.
         long = (
@@ -87,6 +91,19 @@ def _untwinned(table: Table) -> Table:
     return replace(table, frame=frame, twins=tuple(twins))
 
 
+def _units_to_headers(table: Table) -> Table:
+    """`CEA` with cells such as `2.4 ng/mL` becomes `CEA (ng/mL)`. A second unit stays, to be refused."""
+    frame, tops = table.frame.clone(), table.frame.head(20).to_dict(as_series=False)
+    for column in () if "value_column" in table.roles else table.free_columns():
+        found = (_WITH_UNIT.fullmatch(cell.strip()) for cell in tops[column] if isinstance(cell, str))
+        unit = next((each[1] for each in found if each), "")
+        header = f"{column} ({unit})"
+        if (unit == "%" or is_concentration(unit)) and not (split_unit(column)[1] or header in frame):
+            cells = clean(frame[column]).str.replace(f"(?i){pl.escape_regex(unit)}$", "")
+            frame.replace_column(frame.get_column_index(column), cells.alias(header))
+    return replace(table, frame=frame)
+
+
 def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
     named = {key: tuple(filter(None, map(table.find, spec.named(key)))) for key in COLUMN_KEYS}
     taken = {column for key, columns in named.items() if key not in ("keep", "drop") for column in columns}
@@ -95,6 +112,7 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
     def choose(role: str) -> tuple[str, ...]:
         fitting = [column for column in candidates if role in usual_roles(column)]
         fitting = [column for column in fitting if role != "id" or not _is_kind(table, column)]
+        fitting = [column for column in fitting if role != "batch" or "person" not in usual_roles(column)]
         fitting.sort(key=lambda column: usual_roles(column)[role])
         return named.get(role) or tuple(fitting if role == "flag_column" else fitting[:1])
 
@@ -104,6 +122,8 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
         roles["cancer_type"] = tuple(each for each in named["outcome"] if "cancer_type" in usual_roles(each))
     if spec.person and not named["person"]:
         roles["person"] = ()
+    elif not roles["person"]:
+        roles["person"] = tuple(each for each in choose("record") if _is_person(table, each, roles["id"]))
     long, wells = ({role: choose(role) for role in group} for group in (LONG, WELLS))
     if long["marker_column"] and long["value_column"] and (named["marker_column"] or _is_text(table, long)):
         roles |= long
@@ -120,6 +140,12 @@ def _is_kind(table: Table, column: str) -> bool:
     """Whether a column such as `Specimen` says serum or plasma, and not which sample."""
     cells = clean(table.frame[column].head(1000)).drop_nulls().str.to_lowercase()
     return bool(cells.str.contains(r"^(edta )?(serum|plasma|(whole )?blood|urine|csf)\D*$").all())
+
+
+def _is_person(table: Table, column: str, ids: tuple[str, ...]) -> bool:
+    """Whether a column such as `Study ID` tells people apart, and not studies or samples."""
+    cells = table.text(column).drop_nulls()
+    return column not in ids and _FEWEST_PEOPLE <= cells.n_unique() < len(cells)
 
 
 def _is_text(table: Table, long: dict[str, tuple[str, ...]]) -> bool:

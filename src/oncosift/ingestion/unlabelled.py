@@ -105,6 +105,12 @@ def _read(
             "If one has another name there, use --rename. "
             f"The columns are {listing(column for table in tables for column in table.frame.columns)}."
         )
+    if len(set(matches.values())) < len(matches):
+        twins = [marker for marker in markers if list(matches.values()).count(matches[marker]) > 1]
+        raise OncosiftError(
+            f"{listing(twins)} are different markers, and {listing(table.label for table in tables)} has "
+            "one set of results for them. Give each a column under its exact name."
+        )
     places = {marker: place for place, marker in enumerate(results.markers)}
     results = replace(results.select([places[matches[marker]] for marker in markers]), markers=list(markers))
     samples = read_facts(joined, spec, {*facts, "batch"}, found)

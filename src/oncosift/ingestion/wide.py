@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import Bools, Floats
+from oncosift.ingestion import vocabulary
 from oncosift.ingestion.cells import Fault, Parsed, censoring_of, flag_missing_codes, parse
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.layout import UNNAMED
@@ -21,30 +22,12 @@ from oncosift.units import is_concentration
 
 _TEXT = "Text, kept as attributes"
 _ONE_OUTCOME = "Filled in for one outcome only, so kept as attributes"
-_IDENTIFIER = "Identifiers or row numbers, kept as attributes"
+_IDENTIFIER = "Identifiers, dates or row numbers, kept as attributes"
 _QUALITY = "Quality control or handling, kept as attributes"
 _CLINICAL = "Facts about the person, kept as attributes"
+_AFTER_DIAGNOSIS = "Diagnosis, treatment or follow-up, which would give the outcome away, kept as attributes"
+_PREDICTION = "Another model's output, kept as attributes"
 
-# Patterns for a header's words, in lower case with single spaces.
-_CONTROL_ASSAY = (
-    r"\b(hyb|inc|incubation|det|detection|ext|extension|amp|amplification|internal|plate|pos|positive"
-    r"|neg|negative) ?(control|ctrl)"
-)
-_QUALITY_WORDS = re.compile(
-    r"\b(qc|cv|[lu]?lo[dq]|flag|warning|dilution|bead count|missing ?freq|norm ?scale|row ?check"
-    r"|date|timestamp|ha?emolysis|lipa?emi[ac]|icter(us|ic)|freeze thaws?|storage"
-    r"|(plasma|serum|blood|sample|aliquot) volume)\b"
-    rf"|^(well|replicate|rep|volume)$|{_CONTROL_ASSAY}"
-)
-_CLINICAL_WORDS = re.compile(
-    r"(bmi|(body )?weight|height|race|ethnicity|smok(er|ing).*|pack years|(is )?(fe)?male|(tumou?r )?grade"
-    r"|tumou?r size|survival.*|follow ?up.*|visit|time ?point|draw|dob|(.* )?year( of .*)?|age .*)"
-)
-_ID_WORDS = re.compile(
-    r"\b(id|identifier|barcode|mrn|accession|zip|postcode|phone)\b"
-    r"|(?<!copy)(?<!cell)(?<!ctc) (no|nr|num|number|order|code)$"
-    r"|^(unnamed|row|record|index|idx|order|position|serial|lot|box|rack|tube|kit|number|no)( \d+| .*\D)?$"
-)
 _FEWEST_FOR_ORDER = 10
 _LONG = 1e5
 
@@ -105,21 +88,22 @@ def read_wide(
     return results, others
 
 
-def _words(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", split_unit(header)[0]).replace("#", " number")
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
-
-
 def _has_concentration(header: str) -> bool:
     return is_concentration(split_unit(header)[1] or "")
 
 
 def _by_name(column: str) -> str | None:
-    if usual_roles(column).keys() & set(FACTS) or _CLINICAL_WORDS.fullmatch(_words(column)):
-        return None if _has_concentration(column) else _CLINICAL
+    words = vocabulary.words(column)
+    if not (_has_concentration(column) or vocabulary.MOLECULE.search(words)):
+        if usual_roles(column).keys() & set(FACTS) or vocabulary.CLINICAL.search(words):
+            return _CLINICAL
+        if vocabulary.AFTER_DIAGNOSIS.search(words):
+            return _AFTER_DIAGNOSIS
+        if vocabulary.PREDICTION.search(words):
+            return _PREDICTION
     if re.fullmatch(rf"{UNNAMED}\d+", column):
         return "Without a header, so kept as attributes"
-    return _QUALITY if _QUALITY_WORDS.search(_words(column)) else None
+    return _QUALITY if vocabulary.HANDLING.search(words) else None
 
 
 def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_codes: bool) -> str | None:
@@ -139,7 +123,8 @@ def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_co
         is_padded = table.frame[column].cast(pl.String).str.contains(r"^0\d+$").any()
         is_distinct = len(numbers) >= _FEWEST_FOR_ORDER and len(np.unique(numbers)) == len(numbers)
         is_issued = is_distinct and (_counts_rows(numbers) or (allows_codes and _are_codes(numbers)))
-        if is_padded or is_issued or _ID_WORDS.search(_words(column)):
+        is_dates = numbers.min() >= 1900_01_01 and numbers.max() <= 2099_12_31 and (numbers % 100 <= 31).all()
+        if is_padded or is_issued or is_dates or vocabulary.IDENTIFIER.search(vocabulary.words(column)):
             return _IDENTIFIER
     return None
 
@@ -182,8 +167,8 @@ def _apply_qualifiers(
 
 def false_markers(results: Results, is_case: Bools) -> dict[int, str]:
     """The places of control assays, and of columns that follow from the outcome, each with the reason."""
-    names = enumerate(results.markers)
-    reasons = {place: _QUALITY for place, name in names if re.search(_CONTROL_ASSAY, _words(name))}
+    names = enumerate(map(vocabulary.words, results.markers))
+    reasons = {place: _QUALITY for place, name in names if vocabulary.CONTROL_ASSAY.search(name)}
     if is_case.all() or not is_case.any():
         return reasons
     is_filled = results.is_filled

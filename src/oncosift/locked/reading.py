@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -14,7 +13,7 @@ from oncosift.errors import OncosiftError, listing
 from oncosift.ingestion import read_frame, read_samples
 from oncosift.locked.binding import for_groups_in
 from oncosift.locked.frozen import Frozen
-from oncosift.markers import marker_key, match_markers
+from oncosift.markers import match_markers
 
 _FACTS = ("age", "sex", "stage", "cancer_type", "batch")
 
@@ -64,19 +63,8 @@ def _read(
         "problems": "by_row",
     }
     if isinstance(source, pl.DataFrame):
-        cohort = replace(read_frame(source, markers, **wanted, **options), name="the data frame")
-    else:
-        cohort = replace(read_samples(source, markers, **wanted, **options), name=listing(source))
-    cells = cohort.values.T
-    firsts: dict[str, int] = {}
-    for place, marker in enumerate(markers):
-        first = firsts.setdefault(marker_key(marker), place)
-        if first != place and np.array_equal(cells[first], cells[place], equal_nan=True):
-            raise OncosiftError(
-                f"The model takes {markers[first]} and {marker} for two markers, and {cohort.name} has "
-                "one set of results for both. Give each a column under its exact name."
-            )
-    return cohort
+        return replace(read_frame(source, markers, **wanted, **options), name="the data frame")
+    return replace(read_samples(source, markers, **wanted, **options), name=listing(source))
 
 
 def _frame(data: Any) -> pl.DataFrame:
