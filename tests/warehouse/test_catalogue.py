@@ -48,3 +48,19 @@ def test_names_are_only_text(cli):
 
 def test_only_the_owner_can_read_the_warehouse(db):
     assert stat.S_IMODE(db.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("command", ["cohorts", "audit c", "run c --name s", "report s --output r.html"])
+def test_a_missing_warehouse_is_named_with_the_option_that_finds_it(cli, command):
+    refusal = cli(*command.split(), "--db", "~$odd.duckdb", fails=True).stderr
+    assert "~$odd.duckdb" in refusal
+    assert "--db" in refusal
+
+
+def test_a_warehouse_is_made_where_there_are_no_hard_links(monkeypatch, store):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr("pathlib.Path.hardlink_to", refuse)
+    store([True, False], [[1.5], [2.5]])
+    assert oncosift.cohorts()["samples"].to_list() == [2]

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -74,3 +75,8 @@ def test_sql_and_help_load_no_heavy_library():
 def test_a_query_never_creates_a_warehouse(cli, db):
     assert "no warehouse" in cli("sql", "from leaderboard", fails=True).stderr
     assert not db.exists()
+
+
+def test_the_dictionary_matches_the_comments():
+    script = runpy.run_path(str(Path(__file__).with_name("dictionary.py")))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["current_page"](), "run dictionary.py"
