@@ -40,7 +40,9 @@ class CancerSeek(Model):
     """The regression's inputs. None named means all."""
     trees: PositiveInt = 300
 
-    def unsuited(self, columns: Sequence[Column]) -> str | None:
+    def unsuited(self, columns: Sequence[Column], task: str = "detection") -> str | None:
+        if task == "origin":
+            return None
         matches = match_markers(self.markers, (column.name for column in columns))
         if absent := [marker for marker in self.markers if marker not in matches]:
             return f"the inputs have no {', '.join(absent)}. Name others with the option `markers`"

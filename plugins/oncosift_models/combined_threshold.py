@@ -51,7 +51,7 @@ class CombinedThreshold(Model):
         for marker, cutoff in self.cutoffs.items():
             _parse(marker, cutoff)
 
-    def unsuited(self, columns: Sequence[Column]) -> str | None:
+    def unsuited(self, columns: Sequence[Column], task: str = "detection") -> str | None:
         used, skipped = self._bind(columns)
         if used:
             return None

@@ -12,10 +12,15 @@ from oncosift.errors import OncosiftError
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
+def user_path(path: str | Path) -> Path:
+    """A path with `~` spelt out. Unlike `Path.expanduser`, it leaves Excel's `~$book.xlsx` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """A scratch file, readable by its owner only, that takes the place of `path` once it is complete."""
-    target = Path(path)
+    target = user_path(path)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")

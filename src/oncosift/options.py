@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from oncosift.errors import OncosiftError, unknown
+from oncosift.files import user_path
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -36,7 +37,7 @@ def build(kind: type[T], settings: Mapping[str, Any], owner: str) -> T:
 
 def read_toml(path: str | Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        return tomllib.loads(user_path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise OncosiftError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:

@@ -24,6 +24,7 @@ def test_a_validation_is_a_child_study(cli, samples, model):
     assert "plain/on-second: simulated data, trained on first, tested on second" in output
     record = oncosift.sql("SELECT kind, cohort, trained_on, held_out FROM studies WHERE parent = 'plain'")
     assert record.rows() == [("validation", "second", "first", "cohort")]
+    assert "second" in oncosift.sql("FROM audit_findings")["cohort"]
     found, expected = scores("plain/on-second"), oncosift.predict(model, samples)
     np.testing.assert_allclose(found["score"], expected["score"], 1e-9)
     auc = oncosift.sql("SELECT auc FROM leaderboard WHERE study = 'plain/on-second' AND model = 'logistic'")

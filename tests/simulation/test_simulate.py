@@ -137,3 +137,12 @@ def test_the_command_writes_the_cohort(cli, name, read):
 def test_the_help_lists_every_kind(cli):
     text = cli("simulate", "--help").stdout
     assert all(f"  {kind} " in text for kind in KINDS)
+
+
+@pytest.mark.parametrize("name", ["cohort.csv", "cohort.parquet"])
+def test_a_simulation_replaces_an_earlier_one_but_no_other_file(cli, tmp_path, name):
+    for _ in range(2):
+        cli("simulate", "clean", "--people", 20, "--output", name)
+    (tmp_path / name).write_text("id,CEA\na,1\n")
+    assert "not a simulated cohort" in cli("simulate", "clean", "--output", name, fails=True).stderr
+    assert (tmp_path / name).read_text() == "id,CEA\na,1\n"

@@ -57,10 +57,11 @@ def test_a_missing_warehouse_is_named_with_the_option_that_finds_it(cli, command
     assert "--db" in refusal
 
 
-def test_a_warehouse_is_made_where_there_are_no_hard_links(monkeypatch, store):
+def test_a_warehouse_is_made_where_there_are_no_hard_links(monkeypatch, store, tmp_path):
     def refuse(*_):
         raise PermissionError
 
     monkeypatch.setattr("pathlib.Path.hardlink_to", refuse)
+    monkeypatch.setenv("ONCOSIFT_DB", str(tmp_path / "share.duckdb"))
     store([True, False], [[1.5], [2.5]])
     assert oncosift.cohorts()["samples"].to_list() == [2]

@@ -25,6 +25,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from oncosift.arrays import Ints
 from oncosift.errors import OncosiftError
+from oncosift.files import user_path
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import EXACT
 
@@ -79,7 +80,7 @@ def _check_shape(label: str, rows: int, columns: int) -> None:
 
 
 def open_source(file: str | Path) -> Source:
-    path = Path(file).expanduser()
+    path = user_path(file)
     try:
         if path.is_char_device():
             raise OncosiftError(f"{path} is a device. Name a file.")

@@ -13,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 
 from oncosift.arrays import Floats
 from oncosift.errors import OncosiftError
+from oncosift.files import user_path
 from oncosift.locked.binding import bind
 from oncosift.locked.frozen import Frozen, Record
 from oncosift.locked.reading import read
@@ -120,7 +121,7 @@ class LockedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scik
 
 def load(path: str | Path, **options: Any) -> LockedModel:
     """Read and check a model file. `options` are those of `predict`, and apply to every later call."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     model = LockedModel(*read_model(file), options, file)
     model.settings()
     return model

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from oncosift.errors import OncosiftError, listing
-from oncosift.files import FORMULA, replacing
+from oncosift.files import FORMULA, replacing, user_path
 from oncosift.warehouse.connection import Database, locate
 
 _SUFFIXES = (".csv", ".tsv", ".parquet")
@@ -14,10 +14,10 @@ _SUFFIXES = (".csv", ".tsv", ".parquet")
 
 def check_target(output: str | Path, inputs: Iterable[str | Path], db: Database) -> Path:
     """Refuse an output that would take the place of an input or of the warehouse."""
-    target, warehouse = Path(output).expanduser(), locate(db)
+    target, warehouse = user_path(output), locate(db)
     if target.exists() and not target.is_file():
         raise OncosiftError(f"{target} is not an ordinary file. Give --output a file's name.")
-    kept = {Path(path).expanduser(): "an input of this command" for path in inputs}
+    kept = {user_path(path): "an input of this command" for path in inputs}
     for path, what in (kept | dict.fromkeys([warehouse, Path(f"{warehouse}.wal")], "the warehouse")).items():
         if target.resolve() == path.resolve() or (
             target.exists() and path.exists() and target.samefile(path)

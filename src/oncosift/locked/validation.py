@@ -7,12 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from oncosift.errors import OncosiftError, unknown
+from oncosift.files import user_path
 from oncosift.locked.binding import in_units
 from oncosift.locked.estimator import LockedModel, load
 from oncosift.locked.pairing import narrow_contender, narrow_study
 from oncosift.locked.refitting import StoredStudy
 from oncosift.locked.scoring import Scoring
 from oncosift.locked.trial import Trial
+from oncosift.study.audit import audit_rows, has_findings
 from oncosift.study.execution import execute
 from oncosift.study.inputs import Inputs
 from oncosift.study.results import Rows, diagnostic_rows, failures, merge
@@ -50,7 +52,8 @@ def validate(
                 f"{name!r} is not a validation, so one cannot replace it. Choose another --name."
             )
     scoring = Scoring(explain="none", most_missing=None, assume_units=assume_units, jobs=jobs)
-    trial = Trial(load_cohort(on, db), scoring)
+    outside, is_audited = load_cohort(on, db), has_findings(on, db)
+    trial = Trial(outside, scoring)
     fingerprints = {on: trial.cohort.fingerprint}
     parent = protocol = trained_on = None
     if isinstance(source, str) and source in kinds:
@@ -59,7 +62,7 @@ def validate(
         tables = _of_study(study, trial, markers, models)
         fingerprints[study.cohort.name] = study.cohort.fingerprint
     else:
-        if isinstance(source, str) and not Path(source).expanduser().exists():
+        if isinstance(source, str) and not user_path(source).exists():
             raise unknown("study or model file", source, kinds)
         if markers or models:
             raise OncosiftError(
@@ -75,6 +78,7 @@ def validate(
         pl.lit(it, pl.String).alias(key) for key, it in place.items()
     )
     tables = {table: rows.with_columns(study=pl.lit(name)) for table, rows in tables.items()}
+    tables |= {} if is_audited else audit_rows(outside)
     commit(Change("study", name, tables, replace, fingerprints), db)
     return sql("FROM leaderboard WHERE study = ?", [name], db=db)
 

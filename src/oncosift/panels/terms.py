@@ -64,13 +64,15 @@ class Menu:
 
     @classmethod
     def of(cls, plan: Plan, terms: Terms, price_list: PriceList) -> "Menu":
-        cohort, model = plan.cohort, plan.contenders[0].model
+        cohort, model, task = plan.cohort, plan.contenders[0].model, plan.design.task
         included = find_markers(cohort, terms.include)
         columns = Inputs.of(cohort, cohort.markers).columns
         given = [column for column in columns if column.name in included]
-        reasons = {column.name: model.unsuited(list(dict.fromkeys([*given, column]))) for column in columns}
+        reasons = {
+            column.name: model.unsuited(list(dict.fromkeys([*given, column])), task) for column in columns
+        }
         markers = tuple(marker for marker, reason in reasons.items() if marker in included or not reason)
-        if reason := model.unsuited(given) if given else not markers and reasons[cohort.markers[0]]:
+        if reason := model.unsuited(given, task) if given else not markers and reasons[cohort.markers[0]]:
             raise OncosiftError(f"{model.name} cannot run on a small panel: {reason.rstrip('.')}.")
         size = min(terms.size or max(USUAL_SIZE, len(included)), len(markers))
         budget = inf if terms.budget is None else terms.budget

@@ -32,12 +32,13 @@ def check_model(model: Model | str, columns: Sequence[Column] = ()) -> list[Chec
 
     subject = Registry.discover().model(model) if isinstance(model, str) else model
     inputs = tuple(columns or COLUMNS)
-    if reason := subject.unsuited(inputs):
+    task = "detection" if "detection" in subject.tasks else "origin"
+    if reason := subject.unsuited(inputs, task):
         raise OncosiftError(
             f"{subject.name} does not suit the simulated cohort: {reason}. "
             "Name the markers that it needs with --marker, or with `columns` in Python."
         )
-    bench = Bench(subject, inputs, "detection" if "detection" in subject.tasks else "origin")
+    bench = Bench(subject, inputs, task)
     results = []
     for rule in check_rules.RULES:
         if rule is check_rules.many_classes and "origin" not in subject.tasks:

@@ -56,6 +56,6 @@ class Model:
         """The model's own cut, if it has one: a score above it is positive."""
         return None
 
-    def unsuited(self, columns: Sequence[Column]) -> str | None:
-        """Why the model cannot work with these inputs, if it cannot."""
+    def unsuited(self, columns: Sequence[Column], task: str = "detection") -> str | None:
+        """Why the model cannot do this task with these inputs, if it cannot."""
         return None

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from oncosift.errors import OncosiftError
-from oncosift.files import replacing
+from oncosift.files import replacing, user_path
 from oncosift.reporting.evidence import open_evidence
 from oncosift.reporting.outline import compose
 from oncosift.reporting.rendering import render
@@ -17,7 +17,7 @@ def report(study: str, output: str | Path, *, model: str | None = None, db: Data
 
     `model` is the one that the report leads with: by default `sift`, else the best that is not a baseline.
     """
-    target, warehouse = Path(output).expanduser(), locate(db)
+    target, warehouse = user_path(output), locate(db)
     if target.exists() and warehouse.exists() and target.samefile(warehouse):
         raise OncosiftError(f"{target} is the warehouse. Give the report another --output.")
     if target.suffix.lower() not in (".html", ".htm"):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from oncosift.errors import OncosiftError, listing
-from oncosift.files import replacing
+from oncosift.files import replacing, user_path
 from oncosift.simulation.general import general_cohort
 from oncosift.simulation.scenario import KINDS, WANG, scenario_for
 from oncosift.simulation.wang import wang_cohort
@@ -41,6 +41,8 @@ def simulate(
     given = {name: value for name, value in options.items() if value is not None}
     if output is not None and Path(output).suffix.lower() not in _SUFFIXES:
         raise OncosiftError(f"Cannot tell the format of {output}. End it in one of {listing(_SUFFIXES)}.")
+    if output is not None and not _is_replaceable(user_path(output)):
+        raise OncosiftError(f"{output} exists and is not a simulated cohort. Choose another --output.")
     if seed < 0:
         raise OncosiftError(f"The seed is {seed}. Use 0 or more.")
     if kind == WANG and given:
@@ -54,7 +56,7 @@ def simulate(
     cohort = labels.hstack(body)
 
     if output is not None:
-        _write(cohort, Path(output))
+        _write(cohort, user_path(output))
     best = scenario and scenario.best_auc
     log.info(
         "Simulated %s people, %s with cancer%s.%s",
@@ -69,6 +71,19 @@ def simulate(
 def best_auc(kind: str, **options: float) -> float | None:
     """The best AUC that biology allows in `simulate(kind, **options)`, where that is known."""
     return None if kind == WANG else scenario_for(kind, options).best_auc
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Whether writing here costs nothing but an earlier simulation."""
+    if not path.is_file() or not path.stat().st_size:
+        return True
+    try:
+        is_parquet = path.suffix.lower() == ".parquet"
+        with path.open("rb") as file:
+            head = str(pl.read_parquet(file, n_rows=1).row(0)).encode() if is_parquet else file.read(1 << 20)
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+    return b"SIM-" in head and b"simulated" in head
 
 
 def _write(cohort: pl.DataFrame, output: Path) -> None:

@@ -60,7 +60,7 @@ class Contender:
         if design.task not in self.model.tasks:
             return f"it does not do {design.task}"
         columns = self.inputs(cohort, design).columns
-        return self.model.unsuited(columns) if columns else "the cohort has none of its inputs"
+        return self.model.unsuited(columns, design.task) if columns else "the cohort has none of its inputs"
 
 
 def line_up(registry: Registry, groups: Sequence[Cohort], design: Design) -> list[Contender]:

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from oncosift.options import read_toml
+from oncosift.options import build, read_toml
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 LimitPolicy = Literal["auto", "collapse", "clamp", "as-recorded"]
 
-# The command line repeats a singular option, and the Python API takes that name too.
+# The command line repeats a singular option, and Python and config files take that name too.
 _PLURALS = {"model": "models", "marker": "markers", "covariate": "covariates"}
 
 
@@ -64,15 +64,27 @@ class Design:
 
 def gather_settings(config: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
     """A config file's settings, overridden by those given. One name may stand for a list of one."""
-    settings = read_toml(config) if config else {}
-    for name, value in given.items():
-        name = _PLURALS.get(name, name)
-        if name == "options" and isinstance(value, Mapping) and isinstance(settings.get(name), Mapping):
-            filed = settings[name]
-            settings[name] = filed | {
-                model: {**filed.get(model, {}), **each} for model, each in value.items()
-            }
-        elif value is not None and value not in ((), [], {}):
-            settings[name] = value
-    lists = {name: (value,) for name in _PLURALS.values() if isinstance(value := settings.get(name), str)}
-    return settings | lists
+    settings = _spelt_out(read_toml(config)) if config else {}
+    filed = build(Design, {"options": settings.get("options", {})}, "study").options
+    overrides = _spelt_out(given)
+    typed = build(Design, {"options": overrides.get("options", {})}, "study").options
+    options = {model: filed.get(model, {}) | typed.get(model, {}) for model in filed | typed}
+    return settings | overrides | ({"options": options} if options else {})
+
+
+def _spelt_out(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that say something, under the names and in the shapes of `Design`."""
+    full = {}
+    for key, value in settings.items():
+        name = _PLURALS.get(key, key)
+        if name in _PLURALS.values():
+            value = _listed(value)
+        elif name in ("exclude", "group_markers") and isinstance(value, Mapping):
+            value = {column: _listed(values) for column, values in value.items()}
+        if value is not None and not (isinstance(value, list | tuple | dict) and not value):
+            full[name] = value
+    return full
+
+
+def _listed(value: object) -> object:
+    return (value,) if isinstance(value, str) else value

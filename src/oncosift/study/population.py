@@ -104,6 +104,8 @@ def _grouped(population: Population, cohort: Cohort, by: str | None) -> dict[str
         raise OncosiftError(f"{by} has {count:,} distinct values, and --by needs 1 to {_MOST_GROUPS}.")
     cohort = population.keep(cohort, fact(cohort, by).is_not_null(), f"with no {by}")
     values = fact(cohort, by)
+    if cohort.samples.select(pl.col("label").n_unique().over(values).max()).item() < 2:
+        raise OncosiftError(f"No group of {by} has two classes to tell apart. Choose another --by.")
     return {
         f"{values.name}={each}": cohort.take(np.flatnonzero(values == each))
         for each in values.unique().sort()

@@ -10,7 +10,7 @@ import polars as pl
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
 from oncosift.plugin.registry import Registry
-from oncosift.study.audit import audit_cohort
+from oncosift.study.audit import audit_rows, has_findings
 from oncosift.study.design import Design
 from oncosift.study.execution import Fit, execute
 from oncosift.study.plan import Plan, Role, make_plan
@@ -20,7 +20,6 @@ from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
 from oncosift.warehouse.commit import check_free, commit
 from oncosift.warehouse.connection import Database
-from oncosift.warehouse.query import sql
 
 log = logging.getLogger(__name__)
 
@@ -55,12 +54,12 @@ def study_bench(
     """A bench for the study `name`, committed whole when the block ends."""
     check_free("study", name, replace, db)
     data = load_cohort(cohort, db)
-    is_audited = sql("SELECT 1 FROM audit_findings WHERE cohort = ?", [cohort], db=db).height > 0
+    is_audited = has_findings(cohort, db)
     with workers(jobs, scheduler) as pool:
         bench = Bench(data, pool)
         yield bench
         if not is_audited:
-            bench.rows.append({"audit_findings": audit_cohort(data)})
+            bench.rows.append(audit_rows(data))
     tables = merge(bench.rows)
     _report_failures(tables["study_models"], name)
     fingerprints = {each.name: each.fingerprint for each in (data, *bench.other_cohorts)}

@@ -8,7 +8,7 @@ import polars as pl
 
 from oncosift.arrays import Ints
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError
+from oncosift.errors import OncosiftError, listing
 from oncosift.study.design import Design
 from oncosift.study.population import Population, people_per_class
 from oncosift.warehouse.query import rehearse
@@ -111,13 +111,19 @@ def read_folds(groups: Mapping[str, Cohort], splits: pl.DataFrame, kept: pl.Data
 
 def check_folds(groups: Mapping[str, Cohort], folds: list[Fold], design: Design) -> None:
     """Refuse a deal that leaves a fit without a class, or a group without held-out samples of two."""
-    cure = "Try other --folds or another --test-share."
+    by_batch = any(group.samples["in_batch"].any() for group in groups.values())
+    options = ["--test-share" if design.test_share else "--folds"]
+    options += ["--undersample"] * bool(design.undersample) + ["--seed"] * by_batch
+    cure = "Whole batches are held out. " * by_batch + f"Change {' or '.join(options)}."
     tested: dict[str, set[str]] = {name: set() for name in groups}
     for fold in folds:
         samples = groups[fold.subgroup].samples.select("label", "person_id")
         tested[fold.subgroup].update(samples["label"][fold.test].unique())
         people = people_per_class(samples[fold.kept])
         if len(people) < 2 or (design.task == "detection" and min(people.values()) < 2):
-            raise OncosiftError(f"Fold {fold.number} leaves too few people to train on: {people}. {cure}")
+            left = listing(f"{count:,} of the class {label!r}" for label, count in sorted(people.items()))
+            raise OncosiftError(
+                f"Fold {fold.number} leaves too few people to train on: {left or 'none'}. {cure}"
+            )
     if any(len(labels) < 2 for labels in tested.values()):
         raise OncosiftError(f"The held-out part does not have two classes. {cure}")

@@ -82,7 +82,10 @@ def apply(connection: Connection, change: Change) -> None:
     if change.kind == "cohort" and check_name(connection, "cohort", change.name, change.replace):
         _retire_cohort(connection, change.name)
     if change.kind == "study" and check_name(connection, "study", change.name, change.replace):
-        delete_studies(connection, family(connection, [change.name]))
+        going = family(connection, [change.name])
+        delete_studies(connection, going)
+        if parts := [study for study in going if study not in studies]:
+            log.warning("These parts of the earlier %r went with it: %s.", change.name, listing(parts))
     for study in studies:
         check_name(connection, "study", study, replace=False)
     for cohort in change.tables["audit_findings"]["cohort"] if "audit_findings" in change.tables else ():

@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.warehouse.changes import CELLS_OF_COHORT, column
 from oncosift.warehouse.commit import commit_waiting
-from oncosift.warehouse.connection import Database, reading
+from oncosift.warehouse.connection import Database, locate, reading
 
 
 def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
@@ -46,6 +46,11 @@ def load_cohort(name: str, db: Database) -> Cohort:
     commit_waiting(db)
     with reading(db) as connection:
         known = column(connection, "SELECT cohort FROM cohorts ORDER BY cohort")
+        if not known:
+            raise OncosiftError(
+                f"There is no cohort {name!r}, nor any other, in {locate(db)}. "
+                "Ingest one first, or name another warehouse with --db."
+            )
         if name not in known:
             raise unknown("cohort", name, known)
         record, samples, markers, attributes = (

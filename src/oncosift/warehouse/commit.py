@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import time
 from dataclasses import replace
@@ -20,6 +21,10 @@ def check_free(kind: str, name: str, replace: bool, db: Database) -> None:
         raise OncosiftError(f"A {kind} needs a name of printable characters.")
     commit_waiting(db)
     if locate(db).exists():
+        if not all(os.access(path, os.W_OK) for path in (locate(db), locate(db).parent)):
+            raise OncosiftError(
+                f"{locate(db)} or its folder is read-only. Copy it, and name the copy with --db."
+            )
         with reading(db) as connection:
             check_name(connection, kind, name, replace)
 

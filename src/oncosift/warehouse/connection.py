@@ -7,13 +7,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 import duckdb
 
 from oncosift.errors import OncosiftError
+from oncosift.files import user_path
 from oncosift.warehouse import schema
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class WarehouseBusyError(OncosiftError):
 
 
 def locate(db: Database) -> Path:
-    return Path(db or os.environ.get("ONCOSIFT_DB") or "warehouse/oncosift.duckdb").expanduser().absolute()
+    return user_path(db or os.environ.get("ONCOSIFT_DB") or "warehouse/oncosift.duckdb").absolute()
 
 
 def in_memory() -> Connection:
@@ -96,8 +97,12 @@ def _create(path: Path) -> None:
             schema.upgrade(connection, path)
             connection.execute("CHECKPOINT")
         draft.chmod(0o600)
-        with suppress(FileExistsError):
+        try:
             path.hardlink_to(draft)
+        except OSError:
+            # Either another process came first, or this is a network share or a stick without hard links.
+            if not path.exists():
+                draft.rename(path)
 
 
 @contextmanager

@@ -30,10 +30,11 @@ def answering(query: str, db: Database) -> Iterator[Connection]:
                 raise OncosiftError("oncosift sql is read-only: give it a query, such as 'from leaderboard'.")
             yield connection
     except duckdb.Error as error:
-        absent = (
-            "" if locate(db).exists() else f"\nThere is no warehouse at {locate(db)}. Ingest a cohort first."
-        )
-        raise OncosiftError(f"{error}{absent}") from None
+        if isinstance(error, duckdb.CatalogException) and not locate(db).exists():
+            raise OncosiftError(
+                f"There is no warehouse at {locate(db)}. Ingest a cohort first, or name another with --db."
+            ) from None
+        raise OncosiftError(str(error)) from None
 
 
 def sql(query: str, params: Sequence[object] = (), *, db: Database = None) -> "pl.DataFrame":

@@ -14,8 +14,9 @@ from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
 from oncosift.warehouse.commit import commit
 from oncosift.warehouse.connection import Database
+from oncosift.warehouse.query import sql
 
-__all__ = ["audit", "audit_cohort"]
+__all__ = ["audit", "audit_cohort", "audit_rows", "has_findings"]
 
 _CHECKS = (limits, batch, missingness, demographics, identifiers, row_order, duplicates, separation)
 _COLUMNS = pl.Schema(
@@ -39,6 +40,15 @@ def audit(cohort: str, *, db: Database = None) -> pl.DataFrame:
     findings = audit_cohort(loaded)
     commit(Change("audit", cohort, {"audit_findings": findings}, cohorts={cohort: loaded.fingerprint}), db)
     return findings
+
+
+def has_findings(cohort: str, db: Database) -> bool:
+    return sql("SELECT 1 FROM audit_findings WHERE cohort = ?", [cohort], db=db).height > 0
+
+
+def audit_rows(cohort: Cohort) -> dict[str, pl.DataFrame]:
+    """What a study commits of the audit. A cohort of cases alone, as for origin, has none."""
+    return {"audit_findings": audit_cohort(cohort)} if cohort.samples["is_case"].n_unique() > 1 else {}
 
 
 def audit_cohort(cohort: Cohort) -> pl.DataFrame:
