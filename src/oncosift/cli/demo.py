@@ -3,7 +3,7 @@
 import click
 
 import oncosift
-from oncosift.cli.output import say
+from oncosift.cli.output import say_exactly
 from oncosift.cli.shared import db_option, jobs_option
 
 
@@ -23,4 +23,4 @@ def demo(jobs: int | None, db: str | None) -> None:
         "select subgroup, value, low, high from metrics "
         f"where study = '{NAME}' and model = 'sift' and metric = 'sensitivity' order by 1"
     )
-    say(f'\nTry next:\n  oncosift sql "{query}"' + (f" --db {shlex.quote(db)}" if db else ""))
+    say_exactly(f'\nTry next:\n  oncosift sql "{query}"' + (f" --db {shlex.quote(db)}" if db else ""))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 import oncosift
-from oncosift.cli.output import print_frame, say
+from oncosift.cli.output import print_frame, say, say_exactly
 from oncosift.cli.shared import db_option, replace_option
 
 log = logging.getLogger(__name__)
@@ -122,7 +122,7 @@ def outcome_options(command: Command) -> Command:
 def ingest(files: tuple[str, ...], **options: Any) -> None:
     """Read a cohort from CSV, TSV, Excel or Parquet files, check it and store it."""
     for item, count, detail in oncosift.ingest(files, **options).iter_rows():
-        say(f"{count:>9,}  {item:<19}  {detail}".rstrip())
+        say(f"{count:>9,}  {item:<19}  {detail}".rstrip(), indent=32)
 
 
 @click.command()
@@ -138,6 +138,6 @@ def inspect(files: tuple[str, ...], spec_only: bool, db: str | None, **options: 
         for (table,), columns in seen.columns.group_by("table", maintain_order=True):
             print_frame(columns.drop("table"), str(table))
         say("\n".join(["", *seen.notes, "", "# A spec to start from. Save it, and pass it with --spec."]))
-    say(seen.spec.rstrip())
+    say_exactly(seen.spec.rstrip())
     for problem in seen.problems:
         log.warning("%s", problem)

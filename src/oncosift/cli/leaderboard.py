@@ -1,17 +1,16 @@
 """A study's results in the terminal."""
 
-import logging
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from oncosift.cli.output import print_frame, print_rows, say
+from oncosift.errors import listing
 from oncosift.protocols import protocol_tables
 from oncosift.study.contenders import AGE_SEX
 from oncosift.study.wording import labelled
 from oncosift.warehouse.query import sql
-
-log = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 
@@ -53,31 +52,30 @@ def _print_leaderboard(record: Record, db: str | None) -> None:
     metrics = sql("FROM metrics WHERE study = ? AND value IS NOT NULL", [study], db=db).join(models, "model")
     # Within one age and sex, nothing is left for the age and sex baseline to rank.
     metrics = metrics.remove(plugin=AGE_SEX, metric="auc_within_age_sex")
+    remarks: list[str] = []
     for group in groups:
         shown = metrics.filter(pl.col("metric").is_in([*_WITH_INTERVALS, *_BARE]), subgroup=group)
         title = f"{study}{'' if group == 'all' else f', {group}'}: {record['evaluation']}"
         _print_metrics(shown, title)
-        for note in (
-            shown.filter(pl.col("metric").is_in(["auc", "top1", "auc_random_folds"]))["note"]
-            .drop_nulls()
-            .unique()
-            .sort()
-        ):
-            say(note)
+        noted = shown.filter(pl.col("metric").is_in(["auc", "top1", "auc_random_folds"]))
+        remarks.extend(noted["note"].drop_nulls().sort())
     if "locked" in models["cut"]:
-        say(f"Thresholds were locked on training controls for {100 * record['specificity']:g}% specificity.")
-    print_notes(record, models)
+        target = f"{100 * record['specificity']:g}%"
+        remarks.insert(0, f"Thresholds were locked on training controls for {target} specificity.")
+    print_notes(record, models, remarks)
 
 
-def print_notes(record: Record, models: pl.DataFrame) -> None:
+def print_notes(record: Record, models: pl.DataFrame, remarks: Sequence[str] = ()) -> None:
     """What a study, and these rows of its `study_models`, have to say about their figures."""
     if record["verdict"]:
-        say(f"VERDICT: {record['verdict']}")
-    for note in record["notes"]:
-        say(note)
+        say(f"\nVERDICT: {record['verdict']}")
+    speakers: dict[str, list[str]] = {}
     for model, notes, error in models.select("model", "notes", "error").iter_rows():
         for note in [f"failed. {error}"] if error else notes:
-            say(f"{model}: {note}")
+            speakers.setdefault(note, []).append(model)
+    of_models = (f"{listing(names)}: {note}" for note, names in speakers.items())
+    if lines := dict.fromkeys([*remarks, *record["notes"], *of_models]):
+        say("".join(f"\n- {line}" for line in lines))
 
 
 def _print_metrics(metrics: pl.DataFrame, title: str) -> None:

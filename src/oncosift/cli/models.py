@@ -3,9 +3,11 @@
 import click
 
 from oncosift.cli.output import say
+from oncosift.cli.shared import unused_db_option
 
 
 @click.group(invoke_without_command=True)
+@unused_db_option
 @click.pass_context
 def models(ctx: click.Context) -> None:
     """List the installed models, with their packages, tasks and options."""
@@ -15,7 +17,7 @@ def models(ctx: click.Context) -> None:
         for row in registry.models().iter_rows(named=True):
             default = "; runs by default" if row["runs_by_default"] else ""
             say(f"{row['model']} (from {row['package']}; {row['tasks']}{default})")
-            say(f"    {row['description']}\n    Options: {row['options'] or 'none'}")
+            say(f"    {row['description']}\n    Options: {row['options'] or 'none'}", indent=4)
 
 
 @models.command()
@@ -28,6 +30,7 @@ def models(ctx: click.Context) -> None:
     metavar="NAME UNIT",
     help="A marker of the simulated cohorts, for a model that needs particular ones. Repeat it.",
 )
+@unused_db_option
 def check(name: str, markers: tuple[tuple[str, str], ...]) -> None:
     """Test the model NAME against the plugin contract."""
     from oncosift.plugin import Column, check_model

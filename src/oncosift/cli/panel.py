@@ -7,7 +7,7 @@ import click
 
 import oncosift
 from oncosift.cli.design import design_options
-from oncosift.cli.output import print_rows, say
+from oncosift.cli.output import print_rows, say, say_exactly
 from oncosift.cli.shared import db_option, jobs_option, replace_option, scheduler_option
 from oncosift.errors import listing
 
@@ -100,4 +100,6 @@ def _print_recommendation(curve: "pl.DataFrame", study: str, model: str, db: str
             ["marker", "in the panel", "folds that chose it"], rows, f"How stable {chosen['model']} is"
         )
     say(f"\n* Recommended: {listing(chosen['markers'], _MOST_LISTED)}, at a cost of {chosen['cost']:g}.")
-    say(f"To lock it: {shlex.join(['oncosift', 'export', study, '--model', model, '--output', 'FILE'])}")
+    say_exactly(
+        f"To lock it: {shlex.join(['oncosift', 'export', study, '--model', model, '--output', 'FILE'])}"
+    )

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 import oncosift
+from oncosift.cli.shared import unused_db_option
 
 
 @click.command()
@@ -17,6 +18,7 @@ import oncosift
 @click.option("--drift", type=float, help="The SD of a plate's offset, in SDs of the controls' log values.")
 @click.option("--auc", type=float, help="The best AUC that the true marker levels allow.")
 @click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same file.")
+@unused_db_option
 def simulate(kind: str, output: str, **options: Any) -> None:
     """Write a simulated cohort whose truth is known.
 

@@ -92,10 +92,7 @@ def _tally(labels: pl.Series) -> str:
     counts = (
         labels.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])
     )
-    return listing(
-        f"{label!r} ({count:,})" if label[-1].isdigit() else f"{label} {count:,}"
-        for label, count in counts.iter_rows()
-    )
+    return listing(f"{label} ({count:,})" for label, count in counts.iter_rows())
 
 
 def summarise(cohort: Cohort, notes: Sequence[Note]) -> pl.DataFrame:
