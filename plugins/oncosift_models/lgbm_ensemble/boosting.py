@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oncosift.plugin import Floats, Ints, Training
+from oncosift_models.stored_trees import raw_scores
 
 if TYPE_CHECKING:
     import lightgbm
@@ -46,7 +47,8 @@ class Binned:
         part = self._all.subset(rows.tolist()).construct()
         return part.set_weight(self.training.take(rows).weights)
 
-    def boost(self, part: "lightgbm.Dataset", trial: Trial) -> "lightgbm.Booster":
+    def boost(self, part: "lightgbm.Dataset", trial: Trial) -> str:
+        """A booster, in LightGBM's text format."""
         import lightgbm
 
         settings = self._settings | {"num_leaves": trial.leaves, "learning_rate": trial.learning_rate}
@@ -54,13 +56,13 @@ class Binned:
         for _ in range(trial.trees):
             if booster.update():
                 break
-        return booster
+        return booster.model_to_string()
 
 
-def log_probabilities(booster: "lightgbm.Booster", matrix: Floats) -> Floats:
+def log_probabilities(booster: str, matrix: Floats) -> Floats:
     """Rows by classes."""
-    logits = np.asarray(booster.predict(matrix, raw_score=True, num_threads=1))
-    if logits.ndim == 1:
+    logits = raw_scores(booster, matrix)
+    if logits.shape[1] == 1:
         logits = np.column_stack([np.zeros_like(logits), logits])
     logs: Floats = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
     return logs

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +12,12 @@ from oncosift_models.lgbm_ensemble.boosting import Binned, Trial, balanced_accur
 from oncosift_models.lgbm_ensemble.selection import Rows
 from oncosift_models.linear import task_scores
 
-if TYPE_CHECKING:
-    from lightgbm import Booster
-
 _LEAST_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
 class Members:
-    boosters: list["Booster"]
+    boosters: list[str]
     accuracies: list[float]
     offset: float
     task: str
@@ -41,13 +38,10 @@ class Members:
 
     @classmethod
     def load(cls, state: State) -> "Members":
-        from lightgbm import Booster
-
-        boosters = [Booster(model_str=text) for text in state["boosters"]]
-        return cls(boosters, state["accuracies"], state["offset"], state["task"])
+        return cls(state["boosters"], state["accuracies"], state["offset"], state["task"])
 
     def store(self) -> dict[str, Any]:
-        return vars(self) | {"boosters": [booster.model_to_string() for booster in self.boosters]}
+        return vars(self)
 
     @property
     def weights(self) -> list[float]:
@@ -72,7 +66,10 @@ class Members:
 
     def explain(self, matrix: Floats) -> Floats:
         """The weighted mean SHAP values, in log-odds."""
+        from lightgbm import Booster
+
         shares = np.zeros(matrix.shape)
-        for booster, weight in zip(self.boosters, self.weights, strict=True):
+        for text, weight in zip(self.boosters, self.weights, strict=True):
+            booster = Booster(model_str=text)
             shares += weight * np.asarray(booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
         return shares
