@@ -53,7 +53,7 @@ def test_a_row_is_filled_alike_whatever_comes_with_it(seed, markers, rows):
     values = np.where(
         random.random((rows, markers)) < 0.3, np.nan, random.normal(size=(rows, markers)).round(seed % 4)
     )
-    filler = Filler.learn(values, np.arange(rows) % 2 == 0, draws=True)
+    filler = Filler.learn(values, np.arange(rows) % 2 == 0)
     filled, some = filler.fill(values), random.permutation(rows)[:3]
     assert np.isfinite(filled).all()
     assert (filled == values)[~np.isnan(values)].all()
@@ -65,7 +65,7 @@ def test_draws_follow_the_controls_and_the_row_s_other_markers():
     is_control = np.arange(4000) < 2000
     values = random.normal(size=(4000, 1)) + 0.5 * random.normal(size=(4000, 3)) + 3 * ~is_control[:, None]
     gappy = values[is_control] * [np.nan, 1, 1]
-    drawn = Filler.learn(values, is_control, draws=True).fill(gappy)
+    drawn = Filler.learn(values, is_control).fill(gappy)
     assert abs(np.median(drawn[:, 0])) < 0.15
     assert np.corrcoef(drawn.T)[0, 1] == pytest.approx(0.8, abs=0.06)
 

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _MODELS = ("cancerseek",)
 _PUBLISHED: dict[str, Any] = {
-    "models": _MODELS, "hold_out": "people", "limits": "clamp", "missing": "median", "baselines": False,
+    "models": _MODELS, "hold_out": "people", "limits": "clamp", "missing": "zero", "baselines": False,
 }  # fmt: skip
 
 

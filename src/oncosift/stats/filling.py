@@ -25,19 +25,19 @@ _ROWS_AT_ONCE = 20_000
 @dataclass(frozen=True, eq=False)
 class Filler:
     quantiles: Floats
-    """Quantiles by markers. With a single row, that is the median and nothing is drawn."""
+    """Quantiles by markers. With a single row, that is the constant to fill with."""
     loadings: Floats
     """Markers by factors."""
     noise: Floats
     """Each marker's variance that the factors leave."""
 
     @classmethod
-    def learn(cls, values: Floats, is_reference: Bools, draws: bool) -> "Filler":
-        """Draws will follow the reference rows."""
+    def learn(cls, values: Floats, is_reference: Bools, policy: str = "draw") -> "Filler":
+        """Draws follow the reference rows. The other policies, `median` and `zero`, fill with a constant."""
         ordered = np.sort(values.T)
-        if not draws:
+        if policy != "draw":
             medians = _order_statistics(ordered, np.full((len(ordered), 1), 0.5))
-            return cls(medians, np.zeros((len(ordered), 0)), np.zeros(len(ordered)))
+            return cls(medians * (policy == "median"), np.zeros((len(ordered), 0)), np.zeros(len(ordered)))
         parts = [part for part in (values[is_reference], values[~is_reference]) if len(part)]
         quantiles = [_class_quantiles(ordered, part) for part in parts]
         step = 1 + len(values) // _ROWS_FOR_FACTORS

@@ -47,7 +47,7 @@ class Design:
     """One hold-out split of this share, in place of folds."""
 
     limits: LimitPolicy = "auto"
-    missing: Literal["draw", "median"] = "draw"
+    missing: Literal["draw", "median", "zero"] = "draw"
     select: Literal["all", "subsets", "subsets-before-split"] = "all"
     """`subsets` keeps, in each fold, the markers with the best mean Youden index on its training rows."""
     undersample: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None

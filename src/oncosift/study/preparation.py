@@ -29,7 +29,8 @@ class Preparation:
         # A plate with a high limit shows only a marker's upper range, which would pull the draws up.
         for marker in np.flatnonzero(is_open.any(axis=0)):
             hidden[np.isin(plates, plates[is_open[:, marker]]), marker] = np.nan
-        return cls(inputs, limits, Filler.learn(hidden, (labels == 0) | (design.task == "origin"), draws))
+        is_reference = (labels == 0) | (design.task == "origin")
+        return cls(inputs, limits, Filler.learn(hidden, is_reference, design.missing))
 
     def features(self, cohort: Cohort, is_training: bool = False, shows_filled: bool = False) -> Features:
         recorded, sides = self.inputs.read(cohort)

@@ -25,7 +25,7 @@ def departures(design: Design) -> list[str]:
     choices = {
         "limits as recorded": design.limits == "as-recorded",
         "limits only collapsed": design.limits == "collapse",
-        "gaps filled with medians": design.missing == "median",
+        f"gaps filled with {design.missing}s": design.missing != "draw",
         f"{' + '.join(design.covariates)} as inputs": bool(design.covariates),
         "markers chosen before the split": design.select == "subsets-before-split",
         "own cut": design.cut == "own",

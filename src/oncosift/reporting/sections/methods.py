@@ -22,6 +22,7 @@ _LIMITS = {
 _MISSING = {
     "draw": "Any missing result was drawn from the training {reference}' values, given the other markers.",
     "median": "Any missing result was replaced by the training median.",
+    "zero": "Any missing result counted as 0.",
 }
 _SUBSET = "The subset of markers with the best mean Youden index was chosen"
 _SELECTION = {
