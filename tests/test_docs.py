@@ -90,9 +90,8 @@ def test_every_command_and_option_is_in_the_manual():
     manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
     commands = [main.get_command(None, name) for name in main.list_commands(None)]
     words = {f"oncosift {command.name}" for command in commands}
-    words |= {
-        option.opts[0] for command in commands for option in command.params if option.opts[0].startswith("--")
-    }
+    spellings = [(option.secondary_opts or option.opts)[0] for each in commands for option in each.params]
+    words |= {spelling for spelling in spellings if spelling.startswith("--")}
     assert sorted(word for word in words if word not in manual) == []
 
 
