@@ -66,7 +66,7 @@ class Training:
         cannot be done, because a class has one person.
         """
         # A fit on one batch of two is too unlike the fit on both to set its scale and threshold.
-        has_batches = len(np.unique(self.batches)) > 2
+        has_batches = ((self.batches > self.batches.min()) & (self.batches < self.batches.max())).any()
         for groups in (self.batches, self.persons) if has_batches else (self.persons,):
             dealt = np.unique(groups, return_inverse=True)[1] % count
             folds: list[tuple[Ints, Ints]] = [

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oncosift.arrays import Floats
 from oncosift.errors import OncosiftError
+from oncosift.plugin import Features
 from oncosift.study.contenders import Contender
 from oncosift.study.fitting import Lock, fit_and_lock
+from oncosift.study.group import Group
 from oncosift.study.importance import importance
 from oncosift.study.inputs import Inputs
 from oncosift.study.plan import Plan
@@ -65,7 +68,11 @@ def execute(plans: Sequence[Plan], pool: Workers, keep_models: bool = False) -> 
     # Fold by fold, slow and quick models alternate, which makes the estimate of the time left a fair one.
     tasks = [_Task(*key, prepared[need], keep_models) for key, need in sorted(wanted.items())]
     fits: list[list[Fit]] = [[] for _ in plans]
-    for task, outcome in zip(tasks, pool.map(_fit, plans, tasks, "Fitting"), strict=True):
+    try:
+        outcomes = pool.map(_fit, plans, tasks, "Fitting")
+    finally:
+        _fold_features.cache_clear()
+    for task, outcome in zip(tasks, outcomes, strict=True):
         plan = plans[task.plan]
         fits[task.plan].append(
             Fit(plan.folds[task.fold], plan.contenders[task.contender], task.preparation, outcome)
@@ -97,26 +104,39 @@ def _fit(plans: Sequence[Plan], task: _Task) -> Outcome:
         return Outcome(error=f"{type(error).__name__}: {error}")
 
 
+@lru_cache(maxsize=3)
+def _fold_features(group: Group, fold: Fold, preparation: Preparation) -> tuple[Features, Features]:
+    """Those of the training and the held-out rows. A fold's models run in a row, so they share this work."""
+    return (
+        preparation.features(group.cohort.take(fold.train), is_training=True, shows_filled=True),
+        preparation.features(group.cohort.take(fold.test), is_training=False, shows_filled=True),
+    )
+
+
 def fit_fold(
     plan: Plan, fold: Fold, contender: Contender, preparation: Preparation, keeps_model: bool = False
 ) -> Outcome:
     """Fit on a fold's training rows, and score its held-out rows."""
     group, model = plan.groups[fold.subgroup], contender.model
-    features = preparation.features(group.cohort.take(fold.train), True, model.sees_filled)
+    # Each model gets copies, so that one which writes to its features cannot change another's.
+    features, held_out = (
+        Features(
+            each.columns, each.matrix.copy("K"), each.censoring.copy("K"), each.filled & model.sees_filled
+        )
+        for each in _fold_features(group, fold, preparation)
+    )
     training = group.training(features, fold.train, plan.design, fold.seed(plan.design.seed))
     kept = np.searchsorted(fold.train, fold.kept)
     lock, fitted = fit_and_lock(model, training, kept, plan.design, plan.ranks_only)
     scores, diagnostics = np.empty(0), dict(fitted.diagnostics)
     if len(fold.test):
-        held_out = group.cohort.take(fold.test)
-        features = preparation.features(held_out, False, model.sees_filled)
         if plan.design.task == "detection":
-            scores = lock.scores(model, features)
+            scores = lock.scores(model, held_out)
             if fold.repeat == 1 and not plan.ranks_only:
-                diagnostics["marker_importance"] = importance(model, lock, features, group.labels[fold.test])
+                diagnostics["marker_importance"] = importance(model, lock, held_out, group.labels[fold.test])
         else:
-            scores = np.zeros((len(features), len(group.classes)))
+            scores = np.zeros((len(held_out), len(group.classes)))
             known = [group.classes.index(kind) for kind in lock.classes]
-            scores[:, known] = lock.probabilities(model, features, held_out.samples["sex"])
+            scores[:, known] = lock.probabilities(model, held_out, group.cohort.samples["sex"][fold.test])
     kept_lock = lock if keeps_model else replace(lock, state=None)
     return Outcome(None, scores, kept_lock, diagnostics, fitted.notes)

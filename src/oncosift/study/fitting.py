@@ -110,9 +110,9 @@ def _out_of_fold(model: Model, training: Training, fitted: Fitted, kept: Ints, d
         return _checked(fitted.out_of_fold, (len(training),))
     scores = np.full(len(training), np.nan)
     for inside, outside in training.folds:
-        rows = np.intersect1d(inside, kept, assume_unique=True)
+        rows = inside[np.isin(inside, kept)]
         # Undersampling may have kept none of a class in these batches.
-        rows = rows if len(np.unique(training.labels[rows])) == 2 else inside
+        rows = rows if np.bincount(training.labels[rows], minlength=2).all() else inside
         state = _fit(model, replace(training, wants_out_of_fold=False), rows, design).state
         scores[outside] = _checked(model.score(state, training.features.take(outside)), (len(outside),))
     if np.isnan(scores).any():
