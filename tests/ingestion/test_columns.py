@@ -189,3 +189,25 @@ def test_a_unit_in_the_cells_is_the_marker_s_and_a_second_one_is_refused(ingest,
         ("free", 12, "%", None),
     ]
     assert "'900 pg/mL'" in ingest("dx,CEA\ncancer,1 ng/mL\nno,900 pg/mL\n", fails=True)
+
+
+@pytest.mark.parametrize("code", [-1, 999])
+def test_a_repeated_code_far_from_the_results_is_not_taken_for_one(ingest, results, code):
+    text = table(CEA=np.r_[code, code, np.arange(38) / 4 + 0.1], scale=[-1, 0, 1, 2] * 10)
+    refusal = ingest(text, fails=True)
+    assert "'CEA'" in refusal
+    assert "'scale'" not in refusal
+    ingest(text, options=["--missing", code, "--as-marker", "scale"])
+    assert len(results("CEA")) == 38
+
+
+def test_files_whose_ids_never_meet_are_refused_with_an_id_of_each(ingest):
+    refusal = ingest("MRN,m\n007,1.5\n008,2.5\n", "MRN,dx\n7,cancer\n8,no\n", fails=True)
+    assert "'007' in 0.csv" in refusal
+    assert "'7' in 1.csv" in refusal
+
+
+def test_a_data_frame_stands_in_for_a_file(results):
+    frame = pl.DataFrame({"id": ["a", "b"], "dx": ["cancer", "no"], "m": ["<0.5", "2"]})
+    oncosift.ingest(frame, name="c", outcome="dx", case="cancer")
+    assert results("m") == [(0.5, "below"), (2, None)]

@@ -3,6 +3,8 @@ import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+import oncosift
+
 COUNT, MARKERS = 600, 8
 
 
@@ -51,3 +53,12 @@ def test_limits_that_show_no_plates_invent_none(kind, batches):
         "diluted": chance.choice([1, 2, 10], (COUNT, 1)) * chance.uniform(0.5, 1.5, MARKERS).round(2),
     }
     assert set(batches(limits[kind])) == {None}
+
+
+def test_one_site_for_everyone_does_not_hide_the_plates(rows):
+    cohort = oncosift.simulate("plates")
+    plain = cohort.drop("plate").with_columns(site=pl.lit("central"))
+    oncosift.ingest(plain, name="c", outcome="diagnosis", case="cancer")
+    found = pl.Series([batch for (batch,) in rows("SELECT batch FROM samples ORDER BY row_number")])
+    is_placed = found != "unplaced"
+    assert adjusted_rand_score(cohort["plate"].filter(is_placed), found.filter(is_placed)) > 0.95

@@ -165,3 +165,10 @@ def test_the_published_figures_on_cohen_s_cohort(data):
         sql("FROM correlated_pairs WHERE study = 'e'")["removed"]
     )
     assert sql("FROM cascade_stages").height == 7
+
+
+def test_cohen_s_protocol_survives_detecting_no_cancer(store):
+    store(np.arange(60) < 12, np.ones((60, 1)), cancer_type=["Lung", "Liver"] * 30)
+    options = {"cancerseek": {"markers": ["m0"]}}
+    board = oncosift.run("c", name="s", protocol="cohen2018", published_only=True, options=options)
+    assert board.select("study", "sensitivity").rows() == [("s", 0)]

@@ -208,11 +208,19 @@ def _settle_separators(parsed: Parsed, marks: NDArray[np.int8], table: Table, sp
 
 
 def flag_missing_codes(parsed: Parsed, place: int) -> None:
-    """A -99 or -999 among results that are otherwise far above it is no result."""
+    """A -999 or a 9999 that lies far from every other result is a code, and no result."""
     values = parsed.values[:, place]
     low = values[values < -50]
     if len(low) and np.isin(low, (-99, -999, -9999, -99999)).all():
         parsed.faults[values < -50, place] = Fault.CODE
+    least, most = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
+    for code in {least, most} & {-1, -9, 999, 9999, 99999}:
+        is_code = (values == code) & (parsed.censoring[:, place] == 0)
+        rest = values[(values != code) & ~np.isnan(values)]
+        # Few distinct results may be a scale such as -1, 0, 1.
+        is_apart = (rest >= 0).all() if code < 0 else (rest < code / 5).all()
+        if is_apart and np.count_nonzero(is_code) > 1 and len(np.unique(rest)) >= 10:
+            parsed.faults[is_code, place] = Fault.CODE
 
 
 def censoring_of(text: str, spec: Spec) -> int:

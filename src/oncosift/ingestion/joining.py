@@ -17,6 +17,9 @@ from oncosift.ingestion.table import Table, mapped
 
 log = logging.getLogger(__name__)
 
+SPREAD = "sample of "
+"""Starts the name of the ID column that a table of people gains."""
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -194,7 +197,7 @@ def _spread_people(tables: list[Table]) -> list[Table]:
         if "person" in table.roles and table.roles.get("id", table.roles["person"]) == table.roles["person"]:
             people = table.text(*table.roles["person"]).alias("person").to_frame().with_row_index()
             pairs = people.join(link, "person", "left", maintain_order="left_right")
-            rows, name = pairs["index"].to_numpy(), f"sample of {table.roles['person'][0]}"
+            rows, name = pairs["index"].to_numpy(), f"{SPREAD}{table.roles['person'][0]}"
             frame = table.frame[rows].with_columns(pairs["id"].fill_null(pairs["person"]).alias(name))
             table = replace(table, frame=frame, lines=table.lines[rows], roles={**table.roles, "id": (name,)})
         spread.append(table)

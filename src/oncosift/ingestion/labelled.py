@@ -8,7 +8,7 @@ from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
 from oncosift.ingestion.facts import label_cases, read_facts, read_outcome
 from oncosift.ingestion.findings import Findings
-from oncosift.ingestion.joining import join
+from oncosift.ingestion.joining import SPREAD, Joined, join
 from oncosift.ingestion.names import squeezed
 from oncosift.ingestion.plates import UNPLACED, infer_plates
 from oncosift.ingestion.reading import Reader, assemble
@@ -30,6 +30,7 @@ def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
     is_labelled = outcome["is_case"].is_not_null().to_numpy()
     if not is_labelled.any():
         found.stop_on_problems()
+    _check_overlap(joined, is_labelled)
     joined, outcome = joined.take(is_labelled), outcome.filter(is_labelled)
     joined.check_lone_table(spec, found)
 
@@ -63,12 +64,26 @@ def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
     return assemble(name, _with_plates(samples, results, spec, found), results, attributes, spec)
 
 
+def _check_overlap(joined: Joined, is_labelled: Bools) -> None:
+    """Refuse files whose IDs never meet, as when a spreadsheet has taken the leading zeros from one's."""
+    others = [table for table in joined.tables if "outcome" not in table.roles]
+    if others and not (joined.is_in(others) & is_labelled).any():
+        seen = []
+        for table in others[0], joined.having("outcome")[0]:
+            columns = table.roles.get("person") or table.roles["id"]
+            seen.append(f"{columns[0]} starts with {table.text(*columns)[0]!r} in {table.label}")
+        raise OncosiftError(
+            f"No ID has both an outcome and results: {', and '.join(seen)}. "
+            "Check --id, and how each file spells IDs."
+        )
+
+
 def _tell_roles(tables: list[Table], spec: Spec, found: Findings) -> None:
     guessed = dict.fromkeys(
         f"{table.roles[role][0]} as {role.replace('_', ' ')}"
         for table in tables
         for role in table.roles
-        if not getattr(spec, role, None)
+        if not (getattr(spec, role, None) or table.roles[role][0].startswith(SPREAD))
     )
     found.note(len(guessed), f"Columns were recognised: {listing(guessed)}.")
 
@@ -105,7 +120,7 @@ def _is_false_batch(samples: pl.DataFrame) -> bool:
 
 
 def _with_plates(samples: pl.DataFrame, results: Results, spec: Spec, found: Findings) -> pl.DataFrame:
-    is_wanted = spec.infer_plates and not samples["batch"].count()
+    is_wanted = spec.infer_plates and samples["batch"].drop_nulls().n_unique() < 2
     plates = infer_plates(results.values, results.censoring) if is_wanted else None
     if plates is None:
         return samples.with_columns(batch_is_inferred=False)

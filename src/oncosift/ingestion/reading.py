@@ -1,6 +1,6 @@
 """The steps from files to a cohort that ingest, inspect and scoring share."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -26,11 +26,12 @@ from oncosift.ingestion.wide import read_wide
 from oncosift.markers import match_markers
 from oncosift.units import convert, unit_factor
 
-Files: TypeAlias = str | Path | Sequence[str | Path]
+Files: TypeAlias = str | Path | pl.DataFrame | Sequence[str | Path | pl.DataFrame]
+"""pandas and Arrow tables serve too."""
 
 
 def open_sources(files: Files) -> list[Source]:
-    paths = [files] if isinstance(files, str | Path) else list(files)
+    paths = list(files) if isinstance(files, Sequence | Iterator) and not isinstance(files, str) else [files]
     if not paths:
         raise OncosiftError("Name at least one file.")
     return [open_source(path) for path in paths]

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import mode
-from typing import Literal
+from typing import Any, Literal
 
 import charset_normalizer
 import clevercsv
@@ -79,7 +79,28 @@ def _check_shape(label: str, rows: int, columns: int) -> None:
         check_size(label, what, size)
 
 
-def open_source(file: str | Path) -> Source:
+def as_frame(data: Any) -> pl.DataFrame:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return data.lazy().collect()
+    if hasattr(data, "select_dtypes"):
+        # A pandas column may mix numbers with text such as `<0.5`, which Arrow cannot hold.
+        mixed = data.columns[data.dtypes == "O"]
+        data = data.astype(dict.fromkeys(mixed, "string")).rename(columns=str)
+        return pl.DataFrame(pa.Table.from_pandas(data, preserve_index=any(data.index.names)))
+    if hasattr(data, "__arrow_c_stream__"):
+        return pl.DataFrame(data)
+    raise OncosiftError(
+        "Markers bind by name, so give a file or a Polars, pandas or Arrow table with named columns, "
+        f"not this {type(data).__name__}."
+    )
+
+
+def open_source(file: Any) -> Source:
+    """A file's bytes. A data frame becomes a Parquet file in memory, so that it has a hash too."""
+    if not isinstance(file, str | Path):
+        buffer = io.BytesIO()
+        as_frame(file).write_parquet(buffer)
+        return Source(Path("data frame"), buffer.getvalue())
     path = user_path(file)
     try:
         if path.is_char_device():

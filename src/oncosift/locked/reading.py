@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import pyarrow as pa
 
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
-from oncosift.ingestion import read_frame, read_samples
+from oncosift.ingestion import as_frame, read_frame, read_samples
 from oncosift.locked.binding import for_groups_in
 from oncosift.locked.frozen import Frozen
 from oncosift.markers import match_markers
@@ -25,7 +24,7 @@ def files_in(data: object) -> list[str | Path]:
 
 def read(parts: Sequence[Frozen], data: Any, options: Mapping[str, Any]) -> tuple[list[Frozen], Cohort]:
     """The samples, and the models less any group whose markers are absent along with its samples."""
-    source = files_in(data) or _frame(data)
+    source = files_in(data) or as_frame(data)
     try:
         return list(parts), _read(source, parts, _markers(parts), options)
     except OncosiftError as error:
@@ -65,19 +64,3 @@ def _read(
     if isinstance(source, pl.DataFrame):
         return replace(read_frame(source, markers, **wanted, **options), name="the data frame")
     return replace(read_samples(source, markers, **wanted, **options), name=listing(source))
-
-
-def _frame(data: Any) -> pl.DataFrame:
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return data.lazy().collect()
-    if hasattr(data, "select_dtypes"):
-        # A pandas column may mix numbers with text such as `<0.5`, which Arrow cannot hold.
-        mixed = data.columns[data.dtypes == "O"]
-        data = data.astype(dict.fromkeys(mixed, "string")).rename(columns=str)
-        return pl.DataFrame(pa.Table.from_pandas(data, preserve_index=any(data.index.names)))
-    if hasattr(data, "__arrow_c_stream__"):
-        return pl.DataFrame(data)
-    raise OncosiftError(
-        "Markers bind by name, so give a file or a Polars, pandas or Arrow table with named columns, "
-        f"not this {type(data).__name__}."
-    )

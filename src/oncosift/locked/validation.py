@@ -32,6 +32,8 @@ def validate(
     on: str,
     markers: str | Sequence[str] = (),
     models: str | Sequence[str] = (),
+    marker: str | Sequence[str] = (),
+    model: str | Sequence[str] = (),
     name: str | None = None,
     assume_units: bool = False,
     jobs: int | None = None,
@@ -42,8 +44,11 @@ def validate(
 
     A study's `models` are refitted on the markers that both cohorts share, or on `markers`, which may include
     `age` and `sex`. A locked model, or its file, is used as it is.
+    As in `run`, `marker` and `model` are other names for `markers` and `models`.
     """
-    markers, models = ([each] if isinstance(each, str) else list(each) for each in (markers, models))
+    markers, models = (
+        [each] if isinstance(each, str) else list(each) for each in (markers or marker, models or model)
+    )
     kinds = _kinds(db)
     if name is not None:
         check_free("study", name, replace, db)

@@ -31,7 +31,7 @@ def run(
     name: str,
     protocol: str | None = None,
     published_only: bool = False,
-    extras: Sequence[str] = (),
+    extras: str | Sequence[str] = (),
     prices: str | Path | None = None,
     config: str | Path | None = None,
     jobs: int | None = None,
@@ -45,6 +45,7 @@ def run(
     `design` takes the fields of `Design`, such as `models=["sift"]`, `by="sex"` or `seed=1`.
     They override those in the file `config`.
     """
+    extras = (extras,) if isinstance(extras, str) else tuple(extras)
     settings = gather_settings(config, design)
     checked = build(Design, settings, "study")
     if protocol is None and (published_only or extras or prices):
@@ -52,14 +53,14 @@ def run(
     if protocol is not None:
         if protocol not in PROTOCOLS:
             raise unknown("protocol", protocol, PROTOCOLS)
-        PROTOCOLS[protocol].check(protocol, settings, tuple(extras), prices is not None)
+        PROTOCOLS[protocol].check(protocol, settings, extras, prices is not None)
     with study_bench(cohort, name, jobs=jobs, scheduler=scheduler, replace=replace, db=db) as bench:
         if protocol is None:
             bench.run([bench.plan(checked, Role(name))])
         else:
             role = Role(name, protocol=protocol, is_published=True)
             price_list = PriceList.read(prices, bench.cohort.markers)
-            PROTOCOLS[protocol].run(bench, Request(role, settings, published_only, tuple(extras), price_list))
+            PROTOCOLS[protocol].run(bench, Request(role, settings, published_only, extras, price_list))
     family = "SELECT study FROM studies WHERE $1 IN (study, parent)"
     return sql(f"FROM leaderboard WHERE study IN ({family})", [name], db=db)
 

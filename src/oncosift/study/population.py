@@ -38,6 +38,8 @@ class Population:
 
 
 def gather(cohort: Cohort, design: Design) -> Population:
+    if cohort.samples.is_empty():
+        raise OncosiftError("There are no samples to study.")
     population = Population()
     cohort = _join_duplicates(population, cohort)
     if design.markers:
