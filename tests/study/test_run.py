@@ -146,6 +146,7 @@ def test_options_come_from_the_config_file_and_the_command_line_wins(store, peop
         ("--test-share 0.0001", "does not have two classes"),
         ("--by colour", "no sample fact or attribute"),
         ("--by sex", "0 distinct values"),
+        ("--by outcome", "Choose another --by"),
         ("--marker m9", "no marker"),
         ("--covariate outcome", "after the diagnosis"),
         ("--exclude outcome=cancer", "'case' has 0 people"),
@@ -169,3 +170,32 @@ def test_the_combined_test_on_cohen_never_reads_a_limit_as_a_value(data):
     oncosift.ingest(data / "cohen2018/cohen2018.xlsx", preset="cohen2018", name="cohen")
     run("cohen", name="s", model="combined-threshold", baselines=False)
     assert sql("SELECT tp, fp FROM confusion WHERE subgroup = 'all'").row(0) == (464, 97)
+
+
+def test_a_cohort_of_cases_alone_has_an_origin_study_even_with_cancerseek(store, people):
+    is_lung, markers = people(80, shift=2)
+    store(np.ones(80, bool), markers, cancer_type=np.where(is_lung, "Lung", "Liver"))
+    options = {"cancerseek": {"trees": 10}}
+    board = run("c", name="s", task="origin", model="cancerseek", options=options, folds=2, baselines=False)
+    assert board["top1"].item() > 0.8
+
+
+def test_a_config_file_takes_one_name_for_a_list_and_refuses_a_wrong_shape(store, people, cli, tmp_path):
+    store(*people(60), clinic=["north", "south", "east"] * 20)
+    config = tmp_path / "study.toml"
+    config.write_text('model = "logistic"\nfolds = 2\nexclude = { clinic = "east" }')
+    assert "Left out 20 samples" in cli("run", "c", "--name", "s", "--config", config).stdout
+    config.write_text("options = { knn = 3 }")
+    refusal = cli("run", "c", "--name", "t", "--config", config, "--option", "knn.k=3", fails=True)
+    assert "options.knn = 3" in refusal.stderr
+
+
+def test_a_group_that_is_tested_otherwise_or_lacks_a_model_is_named(store, people, cli):
+    is_case, markers = people(160)
+    is_man = np.arange(160) % 2 == 0
+    psa = {"PSA (ng/mL)": np.where(is_man, markers[:, 0], np.nan)}
+    store(is_case, markers, sex=np.where(is_man, "M", "F"), plate=np.arange(160) % 6 * is_man, **psa)
+    models = ["--model", "logistic", "--model", "combined-threshold"]
+    output = cli("run", "c", "--name", "s", "--by", "sex", "--folds", 3, *models).stdout
+    assert "In sex=female no batch can be held out" in output
+    assert "combined-threshold leave out sex=female" in output

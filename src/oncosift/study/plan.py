@@ -1,5 +1,6 @@
 """Everything about a study that is settled before the first fit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -93,6 +94,9 @@ def make_plan(
         }
         dealt, folds = by_person, _folds(population, by_person)
     check_folds(population.groups, folds, design)
+    if design.test_share and dealt.by_batch:
+        share = dealt.assignments["fold"].count() / dealt.assignments.height
+        population.notes.append(f"The batches that are held out have {share:.0%} of the samples.")
     if not design.test_share and (count := dealt.record["folds"].item()) < design.folds:
         reason = "each batch is a fold" if dealt.by_batch else "the smallest class has no more people"
         population.notes.append(f"There are {count} folds in place of {design.folds}: {reason}.")
@@ -100,12 +104,27 @@ def make_plan(
     if design.task == "detection":
         design = replace(design, specificity=_specificity(design, groups, folds, population.notes))
     contenders = line_up(registry, list(population.groups.values()), design)
+    population.notes.extend(_uneven_groups(population, contenders, design, dealt))
     plan = Plan(role, design, groups, dealt, folds, contenders, population.notes, population.verdict)
     if not dealt.by_batch or design.task == "origin":
         return plan
     mixed = {name: replace(group, batches=np.zeros_like(group.batches)) for name, group in groups.items()}
     once = [fold for fold in _folds(population, by_person) if fold.repeat == 1]
     return replace(plan, shuffled=replace(plan, groups=mixed, deal=by_person, folds=once, ranks_only=True))
+
+
+def _uneven_groups(
+    population: Population, contenders: list[Contender], design: Design, dealt: Deal
+) -> Iterator[str]:
+    """Where a group is tested otherwise than the study's label says, or lacks a model."""
+    for name, group in population.groups.items():
+        if dealt.by_batch and not group.samples["in_batch"].any():
+            yield f"In {name} no batch can be held out, so its folds are at random."
+    for contender in contenders:
+        reasons = {name: contender.unsuited(group, design) for name, group in population.groups.items()}
+        for name, reason in () if all(reasons.values()) else reasons.items():
+            if reason:
+                yield f"The figures of {contender.name} leave out {name}: {reason.rstrip('.')}."
 
 
 def _check_design(design: Design) -> None:
