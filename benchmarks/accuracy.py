@@ -62,7 +62,8 @@ def papers(data: Path) -> None:
         figures.append(
             oncosift.sql(
                 """SELECT metric, value FROM cascade_summary UNION ALL SELECT metric, value FROM metrics
-                WHERE study = 's' AND subgroup = 'all' AND metric IN ('accuracy', 'auc', 'precision', 'recall', 'f1')"""
+                WHERE study = 's' AND subgroup = 'all'
+                    AND metric IN ('accuracy', 'auc', 'precision', 'recall', 'f1')"""
             )
         )
         for label, markers in (("external, 14 inputs", FOURTEEN), ("external, all shared", [])):
