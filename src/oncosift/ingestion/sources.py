@@ -38,6 +38,7 @@ LIMITS = {
     "cells in a sheet": 50_000_000,
 }
 _HEAD = 200
+_BLOCK = 1 << 23
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
@@ -180,22 +181,31 @@ def _split(name: str, text: str, delimiter: str, width: int) -> Grid:
     names = [str(place) for place in range(width)]
     # A quotation mark that is never closed swallows this last line, and so gives itself away.
     last = ("" if text.endswith(("\n", "\r")) else "\n") + "end" + delimiter * (width - 1)
-    usual = pyarrow.csv.read_csv(
-        pa.BufferReader((text + last).encode(errors="replace")),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 23, column_names=names),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(
-            check_utf8=False,
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
+    data = (text + last).encode(errors="replace")
+
+    def read(use_threads: bool) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(use_threads=use_threads, block_size=_BLOCK, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if use_threads else set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+
+    try:
+        usual = read(use_threads=len(data) > _BLOCK)
+    except pa.ArrowInvalid:
+        # Only a lone thread knows the number of an odd row.
+        usual = read(use_threads=False)
     cells = pl.DataFrame(pl.from_arrow(usual, rechunk=False))
     fields = np.full(cells.height + len(odd), width)
     if len(fields) - 1 in odd or cells[-1, 0] != "end":
