@@ -7,6 +7,7 @@ from importlib import import_module
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 import oncosift
 from oncosift.stats.roc import sensitivity_at_specificity
@@ -16,7 +17,8 @@ _LOADED_ON_USE = ("lightgbm", "pandera.polars", "sklearn.linear_model", "xgboost
 
 
 def subsets(path: str) -> list[list[float]]:
-    with np.load(path) as data:
+    # As in a study, which gives each task one thread.
+    with np.load(path) as data, threadpool_limits(1):
         x, splits = data["x"], zip(data["train"], data["test"], strict=True)
         return youden_by_subset(x, data["is_case"], all_subsets(x.shape[1]), splits).tolist()
 

@@ -41,7 +41,7 @@ def _slowest(seconds: dict[str, float]) -> str:
     return f"{duration(sum(seconds.values()))} for all {len(seconds)}; `{view}` {duration(seconds[view])}"
 
 
-def _commands(folder: Path, size: str) -> list[str]:
+def _commands(folder: Path, size: str, folds: int) -> list[str]:
     people, markers = map(int, size.split("x"))
     file, db, model = (folder / f"{size}.{suffix}" for suffix in ("csv", "duckdb", "model"))
     shape = [f"--{name}={value}" for name, value in screening_options(people, markers).items()]
@@ -52,8 +52,8 @@ def _commands(folder: Path, size: str) -> list[str]:
 
     run("ingest", file, "--name", "c", *LABEL_OPTIONS)
     run("audit", "c")
-    run("run", "c", "--name", "s")
-    run("panel", "c", "--name", "p")
+    run("run", "c", "--name", "s", "--folds", folds)
+    run("panel", "c", "--name", "p", "--folds", folds)
     run("report", "s", "--output", folder / "report.html")
     run("export", "s", "--output", model)
     run("predict", model, file, "--output", folder / "results.csv")
@@ -118,14 +118,15 @@ def _clustered(folder: Path) -> Iterator[list[str]]:
 
 @click.command(help=f"{__doc__}\n\nA part is PEOPLExMARKERS, such as 2000x300, or studies, or cluster.")
 @click.argument("parts", nargs=-1)
-def main(parts: Sequence[str]) -> None:
+@click.option("--folds", default=2, show_default=True, help="Folds of `run` and `panel` at each size.")
+def main(parts: Sequence[str], folds: int) -> None:
     parts = parts or (*SIZES, "studies", "cluster")
     print_machine()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if sizes := [part for part in parts if part not in ("studies", "cluster")]:
             labels = ["Command", *(f"`{command}`" for command in _COMMANDS), "Views"]
-            head, *rows = zip(labels, *(_commands(folder, size) for size in sizes), strict=True)
+            head, *rows = zip(labels, *(_commands(folder, size, folds) for size in sizes), strict=True)
             print_table(head, rows)
         if "studies" in parts:
             print_table(["Command", "1 study", f"{_STUDIES} studies"], _piled(folder))

@@ -18,8 +18,9 @@ def fit_subsets(x: Floats, y: Floats, weights: Floats, subsets: Bools) -> tuple[
     spread[spread == 0] = 1
     design = np.column_stack([np.ones(len(x)), (x - centre) / spread])
     size = design.shape[1]
-    outer = (design[:, :, None] * design[:, None, :]).reshape(len(x), -1) * weights[:, None]
-    weighted, signs = design * weights[:, None], 2 * y - 1
+    weighted, by_column = design * weights[:, None], np.ascontiguousarray(design.T)
+    outer = (weighted[:, :, None] * design[:, None, :]).reshape(len(x), -1)
+    pull = (y - 0.5) @ weighted
     masks = np.column_stack([np.ones(len(subsets)), subsets])
     pair_masks = masks[:, :, None] * masks[:, None, :]
     pinned = (1 - masks + RIDGE)[:, :, None] * np.eye(size)
@@ -29,20 +30,18 @@ def fit_subsets(x: Floats, y: Floats, weights: Floats, subsets: Bools) -> tuple[
     active = np.arange(len(masks))
     for _ in range(_STEPS):
         trial = beta[active] + steps[active]
-        logits = trial @ design.T
-        distance = np.abs(logits)
-        tail = np.exp(-np.minimum(distance, 700))
-        loss = (np.log1p(tail) + (distance - signs * logits) / 2) @ weights + RIDGE * (trial**2).sum(
-            axis=1
-        ) / 2
+        halves = (trial / 2) @ by_column
+        # A probability is (1 + lean) / 2. In these terms nothing overflows, however far a fit runs.
+        leans = np.tanh(halves)
+        misfit = np.abs(halves) @ weights - np.log(1 + np.abs(leans)) @ weights - trial @ pull
+        loss = misfit + RIDGE * (trial**2).sum(axis=1) / 2
         # A step that overshot is halved and tried again.
         is_better = loss <= losses[active] + _TOLERANCE
         steps[active[~is_better]] /= 2
-        moved, likelier = active[is_better], 1 / (1 + tail[is_better])
+        moved, leans = active[is_better], leans if is_better.all() else leans[is_better]
         beta[moved], losses[moved] = trial[is_better], loss[is_better]
-        residuals = y - 0.5 - np.copysign(likelier - 0.5, logits[is_better])
-        gradient = (residuals @ weighted) * masks[moved] - RIDGE * beta[moved]
-        curvature = ((likelier * (1 - likelier)) @ outer).reshape(-1, size, size)
+        gradient = (pull - leans @ weighted / 2) * masks[moved] - RIDGE * beta[moved]
+        curvature = ((1 - leans**2) @ outer / 4).reshape(-1, size, size)
         information[moved] = curvature * pair_masks[moved] + pinned[moved]
         steps[moved] = np.linalg.solve(information[moved], gradient[:, :, None])[:, :, 0]
         is_done = (gradient * steps[moved]).sum(axis=1) < _TOLERANCE

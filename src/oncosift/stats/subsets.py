@@ -31,13 +31,17 @@ def youden_by_subset(
     x: Floats, is_case: Bools, subsets: Bools, splits: Iterable[tuple[Ints, Ints]]
 ) -> Floats:
     """Splits by subsets. A validation row is positive when its odds exceed 1."""
-    youden = []
+    youden, design = [], np.column_stack([np.ones(len(x)), x])
     for train, test in splits:
         beta, _ = fit_subsets(x[train], is_case[train].astype(float), np.ones(len(train)), subsets)
-        cases, controls = (
-            np.bitwise_count(np.packbits(beta[:, 1:] @ x[rows].T > -beta[:, :1], axis=1)).sum(axis=1)
-            / len(rows)
-            for rows in (test[is_case[test]], test[~is_case[test]])
-        )
-        youden.append(cases - controls)
+        cases, controls = (design.take(test[rows], axis=0) for rows in (is_case[test], ~is_case[test]))
+        youden.append(_share_positive(beta, cases) - _share_positive(beta, controls))
     return np.array(youden)
+
+
+def _share_positive(beta: Floats, design: Floats) -> Floats:
+    """By subset. A block of rows stays in the processor's cache, and its counts fit in a byte."""
+    counts, by_term = np.zeros(len(beta)), np.ascontiguousarray(beta.T)
+    for start in range(0, len(design), 255):
+        counts += (design[start : start + 255] @ by_term > 0).view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return counts / len(design)
