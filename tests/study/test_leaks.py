@@ -114,3 +114,17 @@ def test_a_few_plates_with_a_high_limit_neither_leak_nor_erase_the_marker(store,
     cells = [f"<{edge}" if value < edge else f"{value:.4f}" for value, edge in zip(true, limit, strict=True)]
     store(is_case, random.normal(size=(1600, 1)), plate=plate, CEA=cells)
     assert run("c", name="s", **MODELS | {"folds": 10})["auc"].is_between(least, most).all()
+
+
+@pytest.mark.parametrize(
+    ("shift", "drift", "verdict"),
+    [(0, 6, "no evaluation can separate"), (0.6, 6, "owe something"), (0.6, 0, None)],
+)
+def test_drift_that_follows_the_case_mix_gets_a_verdict(store, shift, drift, verdict):
+    random = np.random.default_rng(0)
+    plate = np.repeat(np.arange(12), 150)
+    share = 0.05 + 0.9 * plate / 11
+    is_case = random.random(1800) < share
+    store(is_case, (random.normal(size=1800) + shift * is_case + drift * share)[:, None], plate=plate)
+    found = run("c", name="s", models=["logistic"], baselines=False)["verdict"].item()
+    assert verdict in found if verdict else found is None

@@ -38,16 +38,22 @@ def labelled(text: str, is_published: bool, is_simulated: bool) -> str:
 
 
 def batch_verdict(estimates: pl.DataFrame, models: Sequence[str]) -> str | None:
-    """A verdict where models tell batches apart, but none tells cases from controls inside a batch."""
+    """A verdict where the pooled AUC reflects differences between batches that no batch shows within it."""
     overall = estimates.filter(pl.col("model").is_in(models), subgroup="all")
     both = overall.filter(metric="auc").join(
         overall.filter(metric="auc_within_batches"), "model", suffix="_within"
     )
-    is_inflated = (pl.col("value") > 0.6) & (pl.col("high_within") < pl.col("value"))
+    pooled = pl.col("value")
+    is_swayed = ((pooled - 0.5).abs() > 0.05) & ~pooled.is_between("low_within", "high_within")
     has_signal = (pl.col("low_within") > 0.5) & (pl.col("value_within") > 0.56)
-    if both.select(is_inflated.any() & ~has_signal.any()).item():
+    if both.select(is_swayed.any() & ~has_signal.any()).item():
         return (
             "No model tells cases from controls within a batch, so these figures come from differences "
             "between batches, and no evaluation can separate those from the disease."
+        )
+    if both.select((pooled - pl.col("high_within") > 0.05).filter(pooled == pooled.max()).any()).item():
+        return (
+            "The best model does clearly worse within a batch than overall, so its figures owe something to "
+            "differences between batches. Go by the AUC within batches."
         )
     return None
