@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -146,3 +149,9 @@ def test_a_simulation_replaces_an_earlier_one_but_no_other_file(cli, tmp_path, n
     (tmp_path / name).write_text("id,CEA\na,1\n")
     assert "not a simulated cohort" in cli("simulate", "clean", "--output", name, fails=True).stderr
     assert (tmp_path / name).read_text() == "id,CEA\na,1\n"
+
+
+def test_a_pipe_is_not_replaced_by_a_file(cli):
+    os.mkfifo("pipe.csv")
+    assert "not an ordinary file" in cli("simulate", "clean", "--output", "pipe.csv", fails=True).output
+    assert Path("pipe.csv").is_fifo()

@@ -7,6 +7,7 @@ import click
 import oncosift
 from oncosift.cli.ingest import reading_options
 from oncosift.cli.shared import db_option, jobs_option, replace_option
+from oncosift.files import for_spreadsheets
 
 _prevalence_option = click.option(
     "--prevalence",
@@ -57,8 +58,6 @@ def export(study: str, output: str, **options: Any) -> None:
 @db_option
 def predict(model_file: str, files: tuple[str, ...], output: str | None, **options: Any) -> None:
     """Score new samples with a locked model. It needs no warehouse and no outcome."""
-    from oncosift.locked.output import for_spreadsheets
-
     results = oncosift.predict(model_file, files, output, **options)
     if output is None:
         click.echo(for_spreadsheets(results).collect().write_csv(), nl=False)

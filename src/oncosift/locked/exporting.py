@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from oncosift.errors import OncosiftError, listing
+from oncosift.files import check_output
 from oncosift.locked.estimator import LockedModel
 from oncosift.locked.frozen import Frozen
-from oncosift.locked.output import check_target
 from oncosift.locked.refitting import StoredStudy
 from oncosift.locked.scoring import Scoring
 from oncosift.locked.storage import is_model_file, write_model
@@ -15,7 +15,7 @@ from oncosift.options import build
 from oncosift.study.execution import execute
 from oncosift.study.results import failures
 from oncosift.study.workers import workers
-from oncosift.warehouse.connection import Database
+from oncosift.warehouse.connection import Database, locate
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +36,7 @@ def export(
     `model` defaults to `sift`, or else to the study's only model. `origin` names an origin study whose model
     will give the likeliest types of each positive call. `prevalence` overrides the study's.
     """
-    target = check_target(output, [], db)
-    if target.exists() and target.stat().st_size and not is_model_file(target):
-        raise OncosiftError(f"{target} exists and is not a model file. Choose another --output.")
+    target = check_output(output, warehouse=locate(db), replaces=("a model file", is_model_file))
     if origin_model and not origin:
         raise OncosiftError("--origin-model chooses among the models of an origin study. Add --origin STUDY.")
     prevalence = build(Scoring, {"prevalence": prevalence}, "export").prevalence

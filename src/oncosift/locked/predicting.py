@@ -9,14 +9,14 @@ import polars as pl
 
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
+from oncosift.files import TABLE_SUFFIXES, check_output, write_table
 from oncosift.locked.binding import bind
 from oncosift.locked.drift import drift_notes, find_drift
 from oncosift.locked.estimator import LockedModel, load
 from oncosift.locked.frozen import Frozen
-from oncosift.locked.output import check_format, check_target, write_results
 from oncosift.locked.reading import files_in, read
 from oncosift.locked.scoring import Scoring, score
-from oncosift.warehouse.connection import Database
+from oncosift.warehouse.connection import Database, locate
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +41,9 @@ def predict(
     if locked.main.is_origin and scoring.prevalence:
         raise OncosiftError("An origin model gives no risk of cancer. Leave --prevalence out.")
     inputs = [*files_in(data), *filter(None, [locked.path, reading.get("spec")])]
-    if target := None if output is None else check_target(output, inputs, db):
-        check_format(target)
+    target = (
+        None if output is None else check_output(output, TABLE_SUFFIXES, inputs=inputs, warehouse=locate(db))
+    )
     parts, cohort = read([locked.main, *filter(None, [locked.origin])], data, reading)
     bound = [bind(part, cohort, scoring.assume_units) for part in parts]
     for part in parts:
@@ -68,7 +69,7 @@ def predict(
     )
     _summarise(results, cohort.is_simulated)
     if target:
-        write_results(results, target)
+        write_table(results, target)
         log.info("Wrote %s.", target)
     return results
 

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from oncosift.errors import OncosiftError
-from oncosift.files import replacing, user_path
+from oncosift.files import check_output, replacing
 from oncosift.reporting.evidence import open_evidence
 from oncosift.reporting.outline import compose
 from oncosift.reporting.rendering import render
@@ -17,11 +16,7 @@ def report(study: str, output: str | Path, *, model: str | None = None, db: Data
 
     `model` is the one that the report leads with: by default `sift`, else the best that is not a baseline.
     """
-    target, warehouse = user_path(output), locate(db)
-    if target.exists() and warehouse.exists() and target.samefile(warehouse):
-        raise OncosiftError(f"{target} is the warehouse. Give the report another --output.")
-    if target.suffix.lower() not in (".html", ".htm"):
-        raise OncosiftError(f"The report is a web page, and {target} does not end in .html. Rename it so.")
+    target = check_output(output, (".html", ".htm"), warehouse=locate(db))
     with open_evidence(study, model, db) as evidence:
         page = compose(evidence)
     # Drawing is the slow part, and by now the warehouse is free again.

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from oncosift.errors import OncosiftError, listing
-from oncosift.files import replacing, user_path
+from oncosift.files import TABLE_SUFFIXES, check_output, write_table
 from oncosift.simulation.general import general_cohort
 from oncosift.simulation.scenario import KINDS, WANG, scenario_for
 from oncosift.simulation.wang import wang_cohort
@@ -15,8 +15,6 @@ from oncosift.simulation.wang import wang_cohort
 __all__ = ["KINDS", "best_auc", "simulate"]
 
 log = logging.getLogger(__name__)
-
-_SUFFIXES = (".csv", ".tsv", ".parquet")
 
 
 def simulate(
@@ -39,10 +37,8 @@ def simulate(
     options = {"people": people, "markers": markers, "prevalence": prevalence}
     options |= {"plates": plates, "drift": drift, "auc": auc}
     given = {name: value for name, value in options.items() if value is not None}
-    if output is not None and Path(output).suffix.lower() not in _SUFFIXES:
-        raise OncosiftError(f"Cannot tell the format of {output}. End it in one of {listing(_SUFFIXES)}.")
-    if output is not None and not _is_replaceable(user_path(output)):
-        raise OncosiftError(f"{output} exists and is not a simulated cohort. Choose another --output.")
+    earlier = ("a simulated cohort", _is_simulated)
+    target = None if output is None else check_output(output, TABLE_SUFFIXES, replaces=earlier)
     if seed < 0:
         raise OncosiftError(f"The seed is {seed}. Use 0 or more.")
     if kind == WANG and given:
@@ -55,8 +51,8 @@ def simulate(
     labels = pl.select(sample_id="SIM-" + number, data_source=pl.lit("simulated"))
     cohort = labels.hstack(body)
 
-    if output is not None:
-        _write(cohort, user_path(output))
+    if target:
+        write_table(cohort, target)
     best = scenario and scenario.best_auc
     log.info(
         "Simulated %s people, %s with cancer%s.%s",
@@ -73,10 +69,7 @@ def best_auc(kind: str, **options: float) -> float | None:
     return None if kind == WANG else scenario_for(kind, options).best_auc
 
 
-def _is_replaceable(path: Path) -> bool:
-    """Whether writing here costs nothing but an earlier simulation."""
-    if not path.is_file() or not path.stat().st_size:
-        return True
+def _is_simulated(path: Path) -> bool:
     try:
         is_parquet = path.suffix.lower() == ".parquet"
         with path.open("rb") as file:
@@ -84,12 +77,3 @@ def _is_replaceable(path: Path) -> bool:
     except (OSError, pl.exceptions.PolarsError):
         return False
     return b"SIM-" in head and b"simulated" in head
-
-
-def _write(cohort: pl.DataFrame, output: Path) -> None:
-    suffix = output.suffix.lower()
-    with replacing(output) as scratch:
-        if suffix == ".parquet":
-            cohort.write_parquet(scratch)
-        else:
-            cohort.write_csv(scratch, separator="\t" if suffix == ".tsv" else ",")
