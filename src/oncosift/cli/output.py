@@ -6,7 +6,8 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, TextIO
+from itertools import zip_longest
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -61,10 +62,8 @@ def _cell(value: object) -> str:
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
     """A table that wraps in a terminal, and keeps each row on one line in a pipe."""
-    from rich import box
     from rich.cells import cell_len
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
     console = Console()
@@ -76,18 +75,36 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], title: 
     least = [
         min(max(map(cell_len, " ".join(column).split()), default=1), console.width // 3) for column in texts
     ]
+    is_number = [any(isinstance(row[place], int | float) for row in body) for place in range(len(columns))]
+
+    def lines(text: str, width: int, is_right: bool) -> list[str]:
+        parts = [text]
+        if cell_len(text) > width or not text.isprintable():
+            parts = [line.plain.rstrip() for line in Text(text).wrap(console, width, overflow="fold")]
+        gaps = ((part, " " * (width - cell_len(part))) for part in parts)
+        return [gap + part if is_right else part + gap for part, gap in gaps]
+
     if title:
         console.print(Text(f"\n{printable(title)}", style="bold"))
+    # Rich's own tables take seconds over a thousand rows.
     for number, places in enumerate(_pages(columns, least, console.width)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         widths = _widths([least[place] for place in places], [full[place] for place in places], console.width)
-        for place, width in zip(places, widths, strict=True):
-            is_number = any(isinstance(row[place], int | float) for row in body)
-            justify: Literal["right", "left"] = "right" if is_number else "left"
-            table.add_column(Text(texts[place][0]), justify=justify, overflow="fold", width=width)
-        for cells in zip(*(texts[place][1:] for place in places), strict=True):
-            table.add_row(*map(Text, cells))
-        console.print(*[""] * bool(number), table)
+        cells = (
+            [lines(text, width, is_number[place]) for text in texts[place]]
+            for place, width in zip(places, widths, strict=True)
+        )
+        head, *rest = (_side_by_side(row, widths) for row in zip(*cells, strict=True))
+        rule = ("-" if console.options.ascii_only else "─") * (sum(widths) + _GAP * (len(widths) - 1))
+        console.out("\n" * bool(number) + head, style="bold", highlight=False)
+        click.echo("\n".join([rule, *rest]))
+
+
+def _side_by_side(cells: Sequence[list[str]], widths: list[int]) -> str:
+    """One row of a table, from each cell's lines."""
+    return "\n".join(
+        (" " * _GAP).join(part or " " * width for part, width in zip(line, widths, strict=True)).rstrip()
+        for line in zip_longest(*cells)
+    )
 
 
 def _pages(columns: Sequence[str], least: list[int], room: int) -> list[list[int]]:
