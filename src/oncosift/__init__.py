@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from oncosift.locked import validate as validate
     from oncosift.panels import panel as panel
     from oncosift.plugin.registry import models as models
-    from oncosift.protocols import run as run
     from oncosift.reporting import report as report
+    from oncosift.running import run as run
     from oncosift.simulation import simulate as simulate
     from oncosift.study.audit import audit as audit
     from oncosift.tour import demo as demo
@@ -36,8 +36,8 @@ _HOMES = {
     "locked": ("LockedModel", "export", "load", "predict", "validate"),
     "panels": ("panel",),
     "plugin.registry": ("models",),
-    "protocols": ("run",),
     "reporting": ("report",),
+    "running": ("run",),
     "simulation": ("simulate",),
     "study.audit": ("audit",),
     "tour": ("demo",),

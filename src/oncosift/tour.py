@@ -6,8 +6,8 @@ import polars as pl
 
 from oncosift.errors import OncosiftError
 from oncosift.ingestion import ingest
-from oncosift.protocols import run
 from oncosift.reporting import report
+from oncosift.running import run
 from oncosift.simulation import simulate
 from oncosift.warehouse.catalogue import cohorts, remove, studies
 from oncosift.warehouse.connection import Database, locate

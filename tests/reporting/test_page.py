@@ -114,7 +114,7 @@ def test_a_thinned_curve_keeps_the_area_with_ties_and_repeats(levels):
     [
         (["typs", "--output", "a.html"], "Did you mean 'types'?"),
         (["types", "--output", "a.html", "--model", "logistc"], "Did you mean 'logistic'?"),
-        (["types", "--output", "a.pdf"], "does not end in .html"),
+        (["types", "--output", "a.pdf"], "End it in one of .html"),
         (["types", "--output", "link.html"], "is the warehouse"),
         (["types", "--output", "link.html/a.html"], "Cannot write"),
     ],

@@ -56,7 +56,7 @@ def trial(kills):
     oncosift.ingest("old.csv", name="c", outcome="diagnosis", case=["cancer"])
     oncosift.run("c", name="s", model="logistic", folds=2)
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["oncosift.ingestion", "oncosift.protocols", "sklearn.linear_model"])
+    context.set_forkserver_preload(["oncosift.ingestion", "oncosift.running", "sklearn.linear_model"])
 
     def attempt(kind, delay=None, how=signal.SIGKILL):
         shutil.rmtree("trial", ignore_errors=True)

@@ -11,9 +11,9 @@ import pytest
 
 import oncosift
 from oncosift import OncosiftError, sql
+from oncosift.study.bench import study_bench
 from oncosift.study.design import Design
 from oncosift.study.plan import Role
-from oncosift.study.runner import study_bench
 
 pytestmark = pytest.mark.usefixtures("cohort")
 

@@ -9,7 +9,7 @@ from oncosift.cli.output import print_frame, print_rows, say
 from oncosift.errors import listing
 from oncosift.protocols import protocol_tables
 from oncosift.study.contenders import AGE_SEX
-from oncosift.study.wording import labelled
+from oncosift.study.wording import labelled, model_label
 from oncosift.warehouse.query import sql
 
 Record = dict[str, Any]
@@ -88,8 +88,7 @@ def _print_metrics(metrics: pl.DataFrame, title: str) -> None:
     rows = []
     for own in metrics.sort(rank, "model", descending=[True, False], nulls_last=True).partition_by("model"):
         cells = {row["metric"]: _figure(row) for row in own.to_dicts()}
-        marks = ["baseline"] * own["is_baseline"][0] + ["own cut"] * (own["cut"][0] == "own")
-        label = own["model"][0] + (f" ({', '.join(marks)})" if marks else "")
+        label = model_label(*own.select("model", "is_baseline", "cut").row(0))
         rows.append([label, *(cells.get(metric) for metric in headings)])
     print_rows(["model", *headings.values()], rows, title)
 

@@ -17,7 +17,7 @@ from oncosift.options import build
 from oncosift.plugin.registry import Registry
 from oncosift.provenance import versions
 from oncosift.study.contenders import BEST_MARKER, Contender
-from oncosift.study.design import Design
+from oncosift.study.design import USUAL_MODEL, Design
 from oncosift.study.execution import Fit
 from oncosift.study.plan import Plan, Role, make_plan
 from oncosift.warehouse.catalogue import study_record
@@ -25,7 +25,6 @@ from oncosift.warehouse.cohorts import load_cohort
 from oncosift.warehouse.connection import Database
 from oncosift.warehouse.query import sql
 
-_PREFERRED = "sift"
 _MODELS = "FROM study_models WHERE study = $1 ORDER BY is_baseline, model"
 _PERFORMANCE = """
     SELECT model, subgroup, metric, value, low, high FROM metrics WHERE study = $1 AND value IS NOT NULL
@@ -77,7 +76,7 @@ class StoredStudy:
     def usual_model(self, option: str) -> str:
         choices = [name for name in self.sound_models if not self.models[name]["is_baseline"]]
         # A panel search stores the panel that it recommends under its model's name.
-        preferred = self.design.models[0] if self.row["kind"] == "panel" else _PREFERRED
+        preferred = self.design.models[0] if self.row["kind"] == "panel" else USUAL_MODEL
         choices = [preferred] if preferred in choices else choices or self.sound_models
         if len(choices) != 1:
             raise OncosiftError(f"Choose a model of {self.name!r} with {option}: {listing(choices)}.")

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -15,11 +14,11 @@ from oncosift.locked.drift import drift_notes, find_drift
 from oncosift.locked.frozen import Frozen
 from oncosift.locked.pairing import seen_in_training
 from oncosift.locked.scoring import Scoring, score
-from oncosift.provenance import versions
 from oncosift.study.design import Design
 from oncosift.study.population import Population, gather
-from oncosift.study.results import Rows
-from oncosift.study.summary import summarise, summarise_origin
+from oncosift.study.record import design_row
+from oncosift.study.rows import Rows
+from oncosift.study.summary import summary_rows
 from oncosift.study.wording import departures, labelled
 
 
@@ -68,21 +67,7 @@ class Trial:
             _predictions(model, each.join(ids, "sample_id", maintain_order="left"))
             for model, each in zip(models, scored, strict=True)
         )
-        if design.task == "origin":
-            table = "origin_predictions"
-            estimates, comparisons = summarise_origin(
-                predictions, samples, by_batch=by_batch, seed=design.seed
-            )
-        else:
-            table = "predictions"
-            estimates, comparisons = summarise(
-                predictions,
-                samples,
-                specificity=design.specificity or 0.99,
-                prevalence=models[0].record.prevalence,
-                by_batch=by_batch,
-                seed=design.seed,
-            )
+        stated = replace(design, prevalence=models[0].record.prevalence)
         return {
             "studies": self._record(models[0]),
             "study_models": pl.concat(map(_model_row, models)),
@@ -90,9 +75,7 @@ class Trial:
                 "sample_id", "person_id", "subgroup", "label", stratum="label", unit="person_id"
             ),
             "fold_assignments": samples.select("sample_id", repeat=1, fold=1),
-            table: predictions,
-            "estimates": estimates,
-            "comparisons": comparisons,
+            **summary_rows(predictions, samples, stated, by_batch),
         }
 
     def _keep_scorable(self, models: Sequence[Frozen]) -> None:
@@ -128,27 +111,21 @@ class Trial:
             f"On {self.cohort.name!r}": self.population.verdict,
             "On the training study": record.verdict,
         }
-        facts = {
-            "kind": "validation",
-            "cohort": self.cohort.name,
-            "task": design.task,
-            "is_published": record.is_published,
-            "is_simulated": is_simulated,
-            "evaluation": labelled(text, record.is_published, is_simulated),
-            "verdict": " ".join(f"{where}: {verdict}" for where, verdict in verdicts.items() if verdict)
-            or None,
-            "held_out": "cohort",
-            "folds": 1,
-            "repeats": 1,
-            "seed": design.seed,
-            "specificity": design.specificity,
-            "prevalence": record.prevalence,
-            "notes": self.notes,
-            "design": json.dumps(asdict(design)),
-            "versions": versions(),
-            "created_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-        }
-        return pl.DataFrame([facts], schema_overrides={"notes": pl.List(pl.String)})
+        return design_row(
+            design,
+            self.notes,
+            kind="validation",
+            cohort=self.cohort.name,
+            is_published=record.is_published,
+            is_simulated=is_simulated,
+            evaluation=labelled(text, record.is_published, is_simulated),
+            verdict=" ".join(f"{where}: {verdict}" for where, verdict in verdicts.items() if verdict) or None,
+            held_out="cohort",
+            folds=1,
+            repeats=1,
+            seed=design.seed,
+            prevalence=record.prevalence,
+        )
 
 
 def _predictions(model: Frozen, results: pl.DataFrame) -> pl.DataFrame:

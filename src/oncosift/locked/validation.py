@@ -17,7 +17,8 @@ from oncosift.locked.trial import Trial
 from oncosift.study.audit import audit_rows, has_findings
 from oncosift.study.execution import execute
 from oncosift.study.inputs import Inputs
-from oncosift.study.results import Rows, diagnostic_rows, failures, merge
+from oncosift.study.results import failures, fit_diagnostics
+from oncosift.study.rows import Rows, merge
 from oncosift.study.workers import workers
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
@@ -132,12 +133,7 @@ def _of_study(whole: StoredStudy, trial: Trial, markers: list[str], names: list[
         for contender in plan.contenders
         if contender.name not in errors
     ]
-    diagnostics = (
-        diagnostic_rows(name, rows, model=fit.contender.name, subgroup=fit.fold.subgroup, repeat=1, fold=1)
-        for fit in fits
-        for name, rows in fit.outcome.diagnostics.items()
-    )
-    return merge([trial.rows(frozen), *diagnostics])
+    return merge([trial.rows(frozen), *map(fit_diagnostics, fits)])
 
 
 def _of_file(locked: LockedModel, trial: Trial, db: Database) -> tuple[Rows, str | None]:

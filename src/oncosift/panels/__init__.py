@@ -12,12 +12,12 @@ from oncosift.errors import OncosiftError, listing
 from oncosift.options import build
 from oncosift.panels.curves import panel_rows
 from oncosift.panels.terms import Terms
+from oncosift.study.bench import study_bench
 from oncosift.study.contenders import AGE_SEX, BEST_MARKER
-from oncosift.study.design import Design, gather_settings
+from oncosift.study.design import USUAL_MODEL, Design, gather_settings
 from oncosift.study.inputs import find_markers
 from oncosift.study.plan import Role
 from oncosift.study.prices import PriceList
-from oncosift.study.runner import study_bench
 from oncosift.warehouse.connection import Database
 from oncosift.warehouse.query import sql
 
@@ -35,11 +35,11 @@ def panel(
     cohort: str,
     *,
     name: str,
-    model: str = "sift",
+    model: str = USUAL_MODEL,
     budget: float | None = None,
     size: int | None = None,
-    include: Sequence[str] = (),
-    leave_out: Sequence[str] = (),
+    include: str | Sequence[str] = (),
+    leave_out: str | Sequence[str] = (),
     prices: str | Path | None = None,
     margin: float = 0.03,
     search: str = "auto",

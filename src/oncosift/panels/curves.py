@@ -10,14 +10,13 @@ from oncosift.panels.notes import recommendation_note, search_notes, warn_of_cha
 from oncosift.panels.recommendation import Loss, held_out_results, recommend
 from oncosift.panels.search import Found, Search, is_small, search_fold
 from oncosift.panels.terms import Menu, Terms
-from oncosift.study.contenders import Contender
+from oncosift.study.contenders import ALL_MARKERS, Contender
 from oncosift.study.execution import Fit, execute
 from oncosift.study.plan import Plan
 from oncosift.study.prices import PriceList
-from oncosift.study.results import Rows, diagnostic_rows, failures, merge, study_rows
+from oncosift.study.results import failures, study_rows
+from oncosift.study.rows import Rows, diagnostic_rows, merge
 from oncosift.study.workers import Workers
-
-ALL_MARKERS = "all-markers"
 
 
 def panel_rows(plan: Plan, terms: Terms, prices: PriceList, pool: Workers) -> Rows:

@@ -8,7 +8,7 @@ from oncosift.errors import listing
 from oncosift.panels.recommendation import Loss
 from oncosift.panels.search import MOST_CANDIDATES, MOST_ROWS, Found, Search
 from oncosift.panels.terms import Terms
-from oncosift.study.results import Rows
+from oncosift.study.rows import Rows
 
 _CHANCE = "The recommended panel is not shown to do better than chance on held-out samples."
 

@@ -35,7 +35,7 @@ class Loss(NamedTuple):
 
 def held_out_results(plan: Plan, fits: Mapping[str, Sequence[Fit]]) -> dict[str, Result]:
     """Each model's sensitivity at the target specificity. They all scored the same samples."""
-    specificity, subjects, results = plan.design.specificity or 0.99, None, {}
+    specificity, subjects, results = plan.design.target, None, {}
     for name, own in fits.items():
         predictions = pl.concat(prediction_rows(plan, fit) for fit in own)
         subjects = subjects or Subjects(

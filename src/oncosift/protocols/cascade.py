@@ -9,10 +9,10 @@ import polars as pl
 
 from oncosift.errors import OncosiftError
 from oncosift.stats.intervals import wilson
+from oncosift.study.bench import Bench
 from oncosift.study.execution import Fit
 from oncosift.study.plan import Plan
-from oncosift.study.results import Rows, diagnostic_rows, merge
-from oncosift.study.runner import Bench
+from oncosift.study.rows import Rows, diagnostic_rows, merge
 
 
 class Stages(NamedTuple):

@@ -9,10 +9,11 @@ import polars as pl
 
 from oncosift.errors import OncosiftError
 from oncosift.protocols.protocol import Protocol, Request
+from oncosift.study.bench import Bench
 from oncosift.study.execution import Fit
 from oncosift.study.plan import Plan, make_plan
-from oncosift.study.results import merge, prediction_rows
-from oncosift.study.runner import Bench
+from oncosift.study.results import prediction_rows
+from oncosift.study.rows import merge
 
 log = logging.getLogger(__name__)
 

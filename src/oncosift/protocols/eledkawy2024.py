@@ -9,11 +9,11 @@ from oncosift.errors import OncosiftError, listing
 from oncosift.markers import match_markers
 from oncosift.protocols.cascade import cascade_rows, plan_stages
 from oncosift.protocols.protocol import Protocol, Request
+from oncosift.study.bench import Bench
 from oncosift.study.contenders import Contender
 from oncosift.study.execution import Fit
 from oncosift.study.plan import Plan
-from oncosift.study.results import Rows, diagnostic_rows
-from oncosift.study.runner import Bench
+from oncosift.study.rows import Rows, diagnostic_rows
 
 _MODEL = "lgbm-ensemble"
 _COMPARATORS = ("neural-network", "decision-tree", "naive-bayes", "svm", "knn", "random-forest", "adaboost")

@@ -6,10 +6,10 @@ from typing import Any
 
 from oncosift.errors import OncosiftError, unknown
 from oncosift.options import build
+from oncosift.study.bench import Bench
 from oncosift.study.design import Design
 from oncosift.study.plan import Role
 from oncosift.study.prices import PriceList
-from oncosift.study.runner import Bench
 
 # The rest of a design is the paper's own choice.
 _OPEN_TO_USERS = ("seed", "options", "markers", "exclude", "specificity", "prevalence")

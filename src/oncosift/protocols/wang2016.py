@@ -8,10 +8,10 @@ from oncosift.errors import OncosiftError
 from oncosift.markers import match_markers
 from oncosift.protocols import wang2016_tables as tables
 from oncosift.protocols.protocol import Protocol, Request
+from oncosift.study.bench import Bench
 from oncosift.study.contenders import BEST_MARKER, Contender
 from oncosift.study.plan import Plan
-from oncosift.study.results import diagnostic_rows
-from oncosift.study.runner import Bench
+from oncosift.study.rows import diagnostic_rows
 
 _COMBINED = "combined-threshold"
 _MODELS = ("svm", "knn", "logistic", _COMBINED)

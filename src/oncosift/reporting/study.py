@@ -9,6 +9,9 @@ import polars as pl
 
 from oncosift.errors import listing
 from oncosift.reporting.phrases import Estimate, capital, when
+from oncosift.study.contenders import ALL_MARKERS
+from oncosift.study.design import USUAL_MODEL
+from oncosift.study.wording import model_label
 
 Query: TypeAlias = Callable[..., pl.DataFrame]
 """Takes SQL, then its parameters."""
@@ -16,8 +19,6 @@ Record: TypeAlias = dict[str, Any]
 
 SIMULATED = "Simulated data"
 PUBLISHED = "As published"
-OWN_MODEL = "sift"
-ALL_MARKERS = "all-markers"
 FEWEST_SHOWN = 5
 """A point that stood for fewer people would show little but their own results."""
 
@@ -63,7 +64,7 @@ class Study:
         )
         metrics = {row[:3]: Estimate(*row[3:]) for row in rows.iter_rows()}
         models = {row["model"]: row for row in query("FROM study_models WHERE study = ?", name).to_dicts()}
-        preferred = [wanted, OWN_MODEL]
+        preferred = [wanted, USUAL_MODEL]
         if record["kind"] == "panel":
             # The recommended panel goes by its model's plain name. The other points have their own section.
             preferred += [
@@ -130,8 +131,7 @@ class Study:
 
     def label(self, model: str) -> str:
         row = self.models[model]
-        remarks = ["baseline"] * bool(row["is_baseline"]) + ["own cut"] * (row["cut"] == "own")
-        return f"{model} ({', '.join(remarks)})" if remarks else model
+        return model_label(model, row["is_baseline"], row["cut"])
 
     def get(self, metric: str, subgroup: str = "all", model: str | None = None) -> Estimate:
         """The lead model's figure, unless another is named."""

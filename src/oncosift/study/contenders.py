@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 BEST_MARKER = "best-marker"
 AGE_SEX = "age-sex"
+ALL_MARKERS = "all-markers"
+"""In a panel search, the model on every candidate."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,10 @@ from pydantic import Field
 
 from oncosift.options import build, read_toml
 
+USUAL_SPECIFICITY = 0.99
+USUAL_MODEL = "sift"
+"""The one that a command takes when none is named."""
+
 Share = Annotated[float, Field(gt=0, lt=1)]
 LimitPolicy = Literal["auto", "collapse", "clamp", "as-recorded"]
 
@@ -60,6 +64,11 @@ class Design:
     """Unset means 99%, or the highest of 95%, 90% and 80% that the controls support."""
     prevalence: Share | None = None
     baselines: bool = True
+
+    @property
+    def target(self) -> float:
+        """The specificity to aim at."""
+        return self.specificity or USUAL_SPECIFICITY
 
 
 def gather_settings(config: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Group:
             self.batches[rows],
             self.cancer_types[rows],
             seed,
-            design.specificity or 0.99,
+            design.target,
             design.task,
             design.weights == "balanced",
         )

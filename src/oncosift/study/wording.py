@@ -37,6 +37,11 @@ def labelled(text: str, is_published: bool, is_simulated: bool) -> str:
     return ("simulated data, " if is_simulated else "") + ("as published: " if is_published else "") + text
 
 
+def model_label(model: str, is_baseline: bool | None, cut: str | None) -> str:
+    remarks = ["baseline"] * bool(is_baseline) + ["own cut"] * (cut == "own")
+    return f"{model} ({', '.join(remarks)})" if remarks else model
+
+
 def batch_verdict(estimates: pl.DataFrame, models: Sequence[str]) -> str | None:
     """A verdict where the pooled AUC reflects differences between batches that no batch shows within it."""
     overall = estimates.filter(pl.col("model").is_in(models), subgroup="all")

@@ -10,6 +10,7 @@ from oncosift.reporting.page import Block, Row, Table, Text, under
 from oncosift.reporting.phrases import counted, sentences, series, share, when
 from oncosift.reporting.study import Query, Study
 from oncosift.stats.resampling import RESAMPLES
+from oncosift.study.design import USUAL_SPECIFICITY
 
 _COLLAPSED = "Results beyond a limit of detection were collapsed to one value per marker and side"
 _LIMITS = {
@@ -137,7 +138,7 @@ def thresholds(study: Study) -> str:
     if study.is_origin:
         return "Each model gave a probability for each cancer type, and the types were ranked by it."
     locked, own = ([it for it in study.ranked if study.models[it]["cut"] == cut] for cut in ("locked", "own"))
-    target, stated = share(study.record["specificity"] or 0.99), study.record["prevalence"]
+    target, stated = share(study.record["specificity"] or USUAL_SPECIFICITY), study.record["prevalence"]
     has_risks = any(study.get("brier", model=model).value is not None for model in study.ranked)
     return sentences(
         when(

@@ -13,7 +13,8 @@ from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Row, Table, Text, under
 from oncosift.reporting.phrases import Estimate, counted, number, sentences, series, share, when
 from oncosift.reporting.sections import cohort, methods
-from oncosift.reporting.study import ALL_MARKERS, Query, Study
+from oncosift.reporting.study import Query, Study
+from oncosift.study.contenders import ALL_MARKERS
 
 _MOST_MARKERS = 15
 

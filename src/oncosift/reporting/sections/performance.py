@@ -10,6 +10,7 @@ from oncosift.reporting.page import Block, Figure, Plot, Row, Table, Text, marks
 from oncosift.reporting.phrases import Estimate, number, p_value, sentences, share, when
 from oncosift.reporting.sections import cohort, methods
 from oncosift.reporting.study import FEWEST_SHOWN, Query, Study
+from oncosift.study.design import USUAL_SPECIFICITY
 
 Columns = Mapping[str, tuple[str, str]]
 """By metric, its heading and its format."""
@@ -122,7 +123,7 @@ def _details(studies: Sequence[Study]) -> Table:
     for part in (part for study in studies for part in study.parts):
         if note := part.get("sensitivity_at_specificity").note:
             notes.append(when(part.title, f"{part.title}. ") + note)
-        study, target = part.study, share(part.study.record["specificity"] or 0.99)
+        study, target = part.study, share(part.study.record["specificity"] or USUAL_SPECIFICITY)
         own = [
             [name.format(target=target), part.get(metric).text(form)]
             for metric, (name, form) in _DETAILS.items()

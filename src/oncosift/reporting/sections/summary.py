@@ -8,7 +8,9 @@ from oncosift.reporting.page import Headline, Page, Text
 from oncosift.reporting.phrases import capital, number, sentences, series, share, when
 from oncosift.reporting.sections import audit, methods, panel
 from oncosift.reporting.sections.performance import RATES, TOPS
-from oncosift.reporting.study import OWN_MODEL, PUBLISHED, SIMULATED, Part, Study
+from oncosift.reporting.study import PUBLISHED, SIMULATED, Part, Study
+from oncosift.study.contenders import AGE_SEX, BEST_MARKER
+from oncosift.study.design import USUAL_MODEL
 
 _MOST_PARTS = 6
 
@@ -91,7 +93,7 @@ def _found(part: Part) -> str:
 
 
 def _baselines(part: Part) -> str:
-    names = {"best-marker": "the best single marker", "age-sex": "age and sex alone"}
+    names = {BEST_MARKER: "the best single marker", AGE_SEX: "age and sex alone"}
     return series(
         f"{name} had an AUC of {number(part.get('auc', model).value, '.3f')}"
         for model, name in names.items()
@@ -106,9 +108,9 @@ def _lead_reason(evidence: Evidence) -> str:
         return f"The report leads with {study.lead} by the author's choice."
     if study.record["kind"] == "panel":
         return f"Here {study.lead} uses the recommended panel only."
-    if study.lead == OWN_MODEL:
+    if study.lead == USUAL_MODEL:
         return when(
-            len(rivals) > 1, f"The report leads with {OWN_MODEL}, the default model, whatever its rank."
+            len(rivals) > 1, f"The report leads with {USUAL_MODEL}, the default model, whatever its rank."
         )
     if not rivals:
         return "Only baselines have results, so the report leads with the best of them."

@@ -14,7 +14,8 @@ from oncosift.study.audit import audit_rows, has_findings
 from oncosift.study.design import Design
 from oncosift.study.execution import Fit, execute
 from oncosift.study.plan import Plan, Role, make_plan
-from oncosift.study.results import Rows, merge, study_rows
+from oncosift.study.results import study_rows
+from oncosift.study.rows import Rows, merge
 from oncosift.study.workers import Workers, workers
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
@@ -32,7 +33,6 @@ class Bench:
     pool: Workers
     registry: Registry = field(default_factory=Registry.discover)
     rows: list[Rows] = field(default_factory=list)
-    other_cohorts: list[Cohort] = field(default_factory=list)
 
     def plan(self, design: Design, role: Role, like: Plan | None = None) -> Plan:
         return make_plan(self.cohort, design, role, self.registry, like)
@@ -62,8 +62,7 @@ def study_bench(
             bench.rows.append(audit_rows(data))
     tables = merge(bench.rows)
     _report_failures(tables["study_models"], name)
-    fingerprints = {each.name: each.fingerprint for each in (data, *bench.other_cohorts)}
-    commit(Change("study", name, tables, replace, fingerprints), db)
+    commit(Change("study", name, tables, replace, {cohort: data.fingerprint}), db)
 
 
 def _report_failures(models: pl.DataFrame, name: str) -> None:
