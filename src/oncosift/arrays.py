@@ -1,4 +1,4 @@
-"""Names for the array types that the whole package passes around."""
+"""The arrays that the whole package passes around, and what their cells mean."""
 
 from typing import Any, TypeAlias
 
@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+Censoring: TypeAlias = NDArray[np.int8]
+"""`BELOW`, `ABOVE`, or 0 for a cell that is measured or missing."""
 
-# A cell's censoring, as an int8. A measured or missing cell is 0.
 BELOW = -1
 ABOVE = 1
+
+# The models square their inputs, and a larger number is a slip in any unit.
+LARGEST = 1e30
+
+
+def has_result(values: Floats, censoring: Ints) -> Bools:
+    """A censored cell has a result even where its limit is not known."""
+    found: Bools = ~np.isnan(values) | (censoring != 0)
+    return found

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from oncosift.arrays import Floats, Ints
+from oncosift.arrays import Bools, Censoring, Floats, Ints, has_result
 
 
 @dataclass(frozen=True)
@@ -20,12 +18,16 @@ class Cohort:
     units: tuple[str | None, ...]
     values: Floats
     """Samples by markers. A missing cell is NaN. A censored cell holds its limit, or NaN if none is known."""
-    censoring: NDArray[np.int8]
+    censoring: Censoring
     """Samples by markers: `BELOW`, `ABOVE` or 0."""
     attributes: pl.DataFrame = field(default_factory=pl.DataFrame)
     """One text column per attribute, row for row with `samples`."""
     is_simulated: bool = False
     fingerprint: str = ""
+
+    @property
+    def has_result(self) -> Bools:
+        return has_result(self.values, self.censoring)
 
     def take(self, rows: Ints) -> Self:
         return replace(

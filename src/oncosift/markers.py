@@ -52,3 +52,9 @@ def match_markers(wanted: Iterable[str], available: Iterable[str]) -> dict[str, 
         elif found:
             raise OncosiftError(f"{name!r} could be any of {listing(found)}. Use one's exact spelling.")
     return matches
+
+
+def pair_markers(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]:
+    """As `match_markers`, but a name that is wanted in its exact spelling stands for no other."""
+    matches = match_markers(wanted, available)
+    return {name: match for name, match in matches.items() if name == match or match not in matches}

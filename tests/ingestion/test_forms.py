@@ -14,7 +14,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oncosift import OncosiftError
-from oncosift.ingestion import read_frame
+from oncosift.ingestion import read_samples
 
 MARKERS = {"CEA": "ng/mL", "CA 19-9": "U/mL", "Ferritine sérique": "ug/L", "Lp(a)": None}
 
@@ -128,7 +128,7 @@ def test_a_random_cohort_in_random_forms_reads_back_exactly(seed, ingest, rows):
 
 
 def parsed(*texts, **options):
-    cohort = read_frame(pl.DataFrame({"m": texts}, {"m": pl.String}), ["m"], problems="by_row", **options)
+    cohort = read_samples(pl.DataFrame({"m": texts}, {"m": pl.String}), ["m"], problems="by_row", **options)
     return list(zip(cohort.values[:, 0], cohort.censoring[:, 0], cohort.samples["problem"], strict=True))
 
 
@@ -186,7 +186,7 @@ def test_the_rest_of_a_column_settles_a_separator():
     assert [value for value, _, _ in parsed("1,234", "2.5", "1.234")] == [1234, 2.5, 1.234]
     assert [value for value, _, _ in parsed("1,234", "2,5", "1.234")] == [1.234, 2.5, 1234]
     with pytest.raises(OncosiftError, match="--decimal"):
-        read_frame(pl.DataFrame({"m": ["1,234", "2,5", "2.5"]}), ["m"])
+        read_samples(pl.DataFrame({"m": ["1,234", "2,5", "2.5"]}), ["m"])
 
 
 def test_a_workbook_number_keeps_its_point_beside_text_with_decimal_commas(ingest, results):

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from oncosift import OncosiftError
-from oncosift.ingestion import read_frame, read_samples
+from oncosift.ingestion import read_samples
 
 
 def saved(text):
@@ -59,6 +59,6 @@ def test_a_frame_may_mix_numbers_and_text():
     frame = pl.DataFrame(
         {"m (ng/mL)": [1.234, np.inf, np.nan], "n": ["<0,5", "2", "3"], "tags": [[1], [], [2]]}
     )
-    cohort = read_frame(frame, ["n", "m"], problems="by_row")
+    cohort = read_samples(frame, ["n", "m"], problems="by_row")
     np.testing.assert_array_equal(cohort.values, [[0.5, 1.234], [2, np.nan], [3, np.nan]])
     assert cohort.samples["problem"].is_null().to_list() == [True, False, True]

@@ -6,12 +6,10 @@ import polars as pl
 from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaErrors
 
+from oncosift.arrays import LARGEST
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
 from oncosift.ingestion.facts import OLDEST
-
-# The models square their inputs, and a larger number is a slip in any unit.
-_LARGEST = 1e30
 
 _SAMPLES = pa.DataFrameSchema(
     {
@@ -32,8 +30,8 @@ _SAMPLES = pa.DataFrameSchema(
 _MARKERS = pa.DataFrameSchema(
     {
         "marker": pa.Column(pl.String, pa.Check.str_length(min_value=1), unique=True),
-        "lowest": pa.Column(pl.Float64, pa.Check.ge(-_LARGEST), nullable=True),
-        "highest": pa.Column(pl.Float64, pa.Check.le(_LARGEST), nullable=True),
+        "lowest": pa.Column(pl.Float64, pa.Check.ge(-LARGEST), nullable=True),
+        "highest": pa.Column(pl.Float64, pa.Check.le(LARGEST), nullable=True),
     }
 )
 

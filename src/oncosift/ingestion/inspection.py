@@ -75,7 +75,7 @@ def _describe(table: Table, reader: Reader) -> list[tuple[object, ...]]:
     roles = {column: role.replace("_", " ") for role, columns in table.roles.items() for column in columns}
     roles |= dict.fromkeys(others, "attribute")
     reader.attributes(joined, [others])
-    is_filled, markers = results.is_filled, {}
+    is_filled, markers = results.has_result, {}
     for place, (marker, unit) in enumerate(zip(results.markers, results.units, strict=True)):
         values, censoring = results.values[:, place], results.censoring[:, place]
         facts = [f"{np.nanmin(values):.4g} to {np.nanmax(values):.4g}"] if not np.isnan(values).all() else []

@@ -102,7 +102,7 @@ def _true_markers(
         values = clean(pl.Series(results.values[:, place], nan_to_null=True))
         signs = pl.Series(results.censoring[:, place]).replace_strict({BELOW: "<", 0: "", ABOVE: ">"})
         attributes[results.markers[place]] = clean(signs + values.fill_null(""))
-    reasons |= dict.fromkeys(np.flatnonzero(~results.is_filled.any(axis=0)).tolist(), "Empty")
+    reasons |= dict.fromkeys(np.flatnonzero(~results.has_result.any(axis=0)).tolist(), "Empty")
     for reason in dict.fromkeys(reasons.values()):
         found.columns_left_out(
             [results.markers[place] for place in reasons if reasons[place] == reason], reason

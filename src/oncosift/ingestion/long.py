@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from oncosift.arrays import ABOVE, BELOW, Floats, Ints
+from oncosift.arrays import ABOVE, BELOW, Censoring, Floats, Ints
 from oncosift.errors import listing
 from oncosift.ingestion.cells import BLANKS, censoring_of, flag_missing_codes, parse
 from oncosift.ingestion.facts import present
@@ -79,7 +78,7 @@ def _names(table: Table, headers: pl.Series, spec: Spec) -> pl.Series:
     return mapped(headers, lambda text: chosen[label_key(names[text])], pl.String)
 
 
-def _values(table: Table, spec: Spec, found: Findings) -> tuple[Floats, NDArray[np.int8]]:
+def _values(table: Table, spec: Spec, found: Findings) -> tuple[Floats, Censoring]:
     """Each row's result, under its flags and limits."""
     limits = [
         (role, side)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from oncosift.arrays import BELOW, Floats, Ints
+from oncosift.arrays import BELOW, Censoring, Floats, Ints
 
 UNPLACED = "unplaced"
 _UNKNOWN = -1
@@ -19,7 +19,7 @@ _ROUNDS = 6
 _PAIRS_AT_ONCE = 4_000_000
 
 
-def infer_plates(values: Floats, censoring: NDArray[np.int8]) -> pl.Series | None:
+def infer_plates(values: Floats, censoring: Censoring) -> pl.Series | None:
     """Each sample's plate, or None where the limits do not reveal the plates of most samples."""
     codes, limits = _telling_limits(values, censoring)
     if not limits:
@@ -53,7 +53,7 @@ def infer_plates(values: Floats, censoring: NDArray[np.int8]) -> pl.Series | Non
     return pl.Series(plates).replace_strict(order, names, default=UNPLACED)
 
 
-def _telling_limits(values: Floats, censoring: NDArray[np.int8]) -> tuple[Ints, list[Floats]]:
+def _telling_limits(values: Floats, censoring: Censoring) -> tuple[Ints, list[Floats]]:
     """Markers by samples: which of a marker's limits each cell shows. Also each marker's limits.
 
     A marker tells of plates if its limit varies, and goes with another marker's limit or with the row order.

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oncosift.arrays import Bools, Floats, Ints
+from oncosift.arrays import Bools, Censoring, Floats, Ints, has_result
 from oncosift.errors import listing
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.table import Table
-from oncosift.markers import match_markers
+from oncosift.markers import pair_markers
 from oncosift.units import convert, unit_factor
 
 
@@ -22,12 +21,11 @@ class Results:
     markers: list[str]
     units: list[str | None]
     values: Floats
-    censoring: NDArray[np.int8]
+    censoring: Censoring
 
     @property
-    def is_filled(self) -> Bools:
-        is_filled: Bools = ~np.isnan(self.values) | (self.censoring != 0)
-        return is_filled
+    def has_result(self) -> Bools:
+        return has_result(self.values, self.censoring)
 
     def select(self, places: Sequence[int]) -> Self:
         if list(places) == list(range(len(self.markers))):
@@ -47,8 +45,8 @@ class Results:
 
 
 def place_cells(
-    cells: Ints, values: Floats, censoring: NDArray[np.int8], shape: tuple[int, int], found: Findings
-) -> tuple[Floats, NDArray[np.int8]]:
+    cells: Ints, values: Floats, censoring: Censoring, shape: tuple[int, int], found: Findings
+) -> tuple[Floats, Censoring]:
     """Put results in their cells, numbered down each marker in turn, and combine replicates.
 
     Measured replicates are averaged. A cell with none is censored if its replicates agree on the side.
@@ -80,8 +78,7 @@ def merge(parts: Sequence[tuple[Table, Results]], found: Findings) -> Results:
     """One set of results from all tables. A marker in several of them takes the first one's unit."""
     merged = parts[0][1]
     for table, part in parts[1:]:
-        shared = match_markers(part.markers, merged.markers)
-        shared = {name: match for name, match in shared.items() if name == match or match not in shared}
+        shared = pair_markers(part.markers, merged.markers)
         new = part.select([place for place, marker in enumerate(part.markers) if marker not in shared])
         merged = Results(
             merged.markers + new.markers,
@@ -105,10 +102,14 @@ def _overlay(merged: Results, place: int, part: Results, table: Table, found: Fi
             "earlier table, and these cannot be converted. Give a missing unit with --unit, or use --rename."
         )
         return
-    values, censoring, is_new = convert(part.values[:, 0], factor), part.censoring[:, 0], part.is_filled[:, 0]
+    values, censoring, is_new = (
+        convert(part.values[:, 0], factor),
+        part.censoring[:, 0],
+        part.has_result[:, 0],
+    )
     old = merged.select([place])
     is_same = np.isclose(old.values[:, 0], values, 1e-9, 0, True) & (old.censoring[:, 0] == censoring)
-    is_clash = is_new & old.is_filled[:, 0] & ~is_same
+    is_clash = is_new & old.has_result[:, 0] & ~is_same
     if is_clash.any():
         found.faults.append(
             f"{table.label} and an earlier table give different results for {marker}, in row "

@@ -12,7 +12,7 @@ import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError, listing, tally
 from oncosift.ingestion.findings import Note
 from oncosift.ingestion.labelled import read_cohort
 from oncosift.ingestion.reading import Files, Reader, open_sources
@@ -88,13 +88,6 @@ def ingest(
     return summary
 
 
-def _tally(labels: pl.Series) -> str:
-    counts = (
-        labels.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])
-    )
-    return listing(f"{label} ({count:,})" for label, count in counts.iter_rows())
-
-
 def summarise(cohort: Cohort, notes: Sequence[Note]) -> pl.DataFrame:
     """What was read, then what was left out and why."""
     samples = cohort.samples
@@ -103,12 +96,12 @@ def summarise(cohort: Cohort, notes: Sequence[Note]) -> pl.DataFrame:
     rows = [
         ("samples", samples.height, "simulated" if cohort.is_simulated else ""),
         ("people", samples["person_id"].n_unique(), ""),
-        ("cases", cases.height, _tally(cases["outcome"])),
-        ("controls", controls.height, _tally(controls["outcome"])),
+        ("cases", cases.height, tally(cases["outcome"])),
+        ("controls", controls.height, tally(controls["outcome"])),
         ("markers", len(cohort.markers), listing(map(str.__add__, cohort.markers, units), 50)),
         ("cells below a limit", np.count_nonzero(cohort.censoring == BELOW), ""),
         ("cells above a limit", np.count_nonzero(cohort.censoring == ABOVE), ""),
-        ("cells missing", np.count_nonzero(np.isnan(cohort.values) & (cohort.censoring == 0)), ""),
+        ("cells missing", np.count_nonzero(~cohort.has_result), ""),
         ("batches", samples["batch"].drop_nulls().n_unique(), ""),
         *((_KINDS[note.kind], note.size, note.reason) for note in notes),
     ]

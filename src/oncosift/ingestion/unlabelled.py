@@ -51,30 +51,14 @@ def read_samples(
     its sample gets a sentence in `samples["problem"]`, which is null for a sound sample. Give such a
     sample no result.
     """
-    reader = _reader(preset, spec, options)
-    return _read(reader, reader.tables(open_sources(files), markers), markers, facts, attributes, problems)
-
-
-def read_frame(
-    frame: pl.DataFrame,
-    markers: Sequence[str],
-    *,
-    facts: Sequence[str] = (),
-    attributes: Sequence[str] = (),
-    problems: Problems = "raise",
-    preset: str | None = None,
-    spec: str | Path | None = None,
-    **options: Any,
-) -> Cohort:
-    """`read_samples` for a frame in memory. Its columns may hold numbers, or text such as `<0.5`."""
-    reader = _reader(preset, spec, options)
-    return _read(reader, [from_frame("The data frame", frame)], markers, facts, attributes, problems)
-
-
-def _reader(preset: str | None, spec: str | Path | None, options: dict[str, Any]) -> Reader:
-    """A spec was written for a labelled cohort, so what it names may be absent here."""
     reader = Reader.of(preset, spec, options)
-    return replace(reader, strict=reader.typed)
+    # A spec was written for a labelled cohort, so what it names may be absent here.
+    reader = replace(reader, strict=reader.typed)
+    if isinstance(files, pl.DataFrame):
+        tables = [from_frame("The data frame", files)]
+    else:
+        tables = reader.tables(open_sources(files), markers)
+    return _read(reader, tables, markers, facts, attributes, problems)
 
 
 def _read(

@@ -171,7 +171,7 @@ def false_markers(results: Results, is_case: Bools) -> dict[int, str]:
     reasons = {place: _QUALITY for place, name in names if vocabulary.CONTROL_ASSAY.search(name)}
     if is_case.all() or not is_case.any():
         return reasons
-    is_filled = results.is_filled
+    is_filled = results.has_result
     in_cases, in_controls = ((is_filled & rows[:, None]).any(axis=0) for rows in (is_case, ~is_case))
     reasons |= dict.fromkeys(np.flatnonzero(in_cases != in_controls).tolist(), _ONE_OUTCOME)
     firsts = results.values[[is_case.argmax(), is_case.argmin()]]

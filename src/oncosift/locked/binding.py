@@ -6,20 +6,18 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from oncosift.arrays import Bools
+from oncosift.arrays import LARGEST, Bools, has_result
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
 from oncosift.ingestion.cells import MISSING
 from oncosift.ingestion.names import label_key
 from oncosift.ingestion.table import mapped
 from oncosift.locked.frozen import Frozen
-from oncosift.markers import match_markers
+from oncosift.markers import pair_markers
 from oncosift.study.inputs import Inputs, fact
 from oncosift.units import convert, unit_factor
 
 Units = Mapping[str, str | None]
-
-_LARGEST = 1e30
 
 
 def has_fact(cohort: Cohort, name: str) -> bool:
@@ -58,8 +56,8 @@ def for_groups_in(frozen: Frozen, cohort: Cohort) -> Frozen:
 
 def in_units(cohort: Cohort, wanted: Units, assume_units: bool) -> Cohort:
     """The cohort with just these markers, under these names and in these units."""
-    matches = match_markers(wanted, cohort.markers)
-    taken = {match: name for name, match in matches.items() if name == match or match not in matches}
+    matches = pair_markers(wanted, cohort.markers)
+    taken = {match: name for name, match in matches.items()}
     if absent := [marker for marker in wanted if marker not in taken.values()]:
         raise OncosiftError(f"{cohort.name!r} lacks these markers: {listing(absent)}.")
     names = tuple(matches[marker] for marker in wanted)
@@ -115,9 +113,9 @@ def screen(inputs: Inputs, cohort: Cohort, most_missing: float | None) -> tuple[
             cohort = replace(cohort, **{part: getattr(cohort, part).with_columns(values)})
         reasons.append(pl.when(is_strange).then(pl.lit(f"{covariate.name} is '" + values + f"': {fault}")))
     cells, censoring = inputs.read(cohort)
-    is_blank = np.isnan(cells) & (censoring == 0)
-    is_huge = pl.Series(np.asarray((np.abs(cells) > _LARGEST).any(axis=1)))
-    reasons.append(pl.when(is_huge).then(pl.lit(f"A result is beyond {_LARGEST:g}")))
+    is_blank = ~has_result(cells, censoring)
+    is_huge = pl.Series(np.asarray((np.abs(cells) > LARGEST).any(axis=1)))
+    reasons.append(pl.when(is_huge).then(pl.lit(f"A result is beyond {LARGEST:g}")))
     if most_missing is not None:
         count = len(inputs.markers) or is_blank.shape[1]
         gaps = pl.lit(pl.Series(is_blank[:, :count].sum(axis=1)))

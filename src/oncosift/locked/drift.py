@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy.special import bdtrc
 
-from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
+from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints, has_result
 from oncosift.cohort import Cohort
 from oncosift.errors import listing
 from oncosift.locked.frozen import Frozen
@@ -62,7 +62,7 @@ def _moved_range(
     # A result counts only if it is known to lie beyond the quartile, and if training could have shown that.
     is_over = (values > (high if high < limits.high[place] else np.inf)) & (censoring != BELOW)
     is_under = (values < (low if low > limits.low[place] else -np.inf)) & (censoring != ABOVE)
-    is_known = is_judged & (~np.isnan(values) | (censoring != 0))
+    is_known = is_judged & has_result(values, censoring)
     kinds = is_known * (1 + is_over.view(np.int8) + 2 * is_under.view(np.int8))
     _, inside, over, under = np.bincount(4 * batches + kinds, minlength=4 * count).reshape(count, 4).T
     sizes, level = inside + over + under, _FALSE_ALARMS / (2 * len(scorer.inputs.markers) * count)

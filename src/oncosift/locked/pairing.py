@@ -11,20 +11,17 @@ from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
 from oncosift.locked.binding import has_fact, in_units
 from oncosift.locked.refitting import StoredStudy
-from oncosift.markers import match_markers
+from oncosift.markers import match_markers, pair_markers
 from oncosift.stats.duplicates import duplicate_groups
 from oncosift.study.contenders import Contender
-from oncosift.study.inputs import find_markers
+from oncosift.study.inputs import DEMOGRAPHICS, find_markers
 from oncosift.units import unit_factor
-
-_DEMOGRAPHICS = ("age", "sex")
 
 
 def shared_markers(training: Cohort, other: Cohort) -> tuple[list[str], list[str]]:
     """In training's spelling: the markers of both cohorts, and apart those whose units cannot convert."""
     ours, theirs = (dict(zip(each.markers, each.units, strict=True)) for each in (training, other))
-    matches = match_markers(ours, theirs)
-    matches = {name: match for name, match in matches.items() if name == match or match not in matches}
+    matches = pair_markers(ours, theirs)
     alien = [
         name
         for name, match in matches.items()
@@ -36,7 +33,7 @@ def shared_markers(training: Cohort, other: Cohort) -> tuple[list[str], list[str
 def narrow_study(study: StoredStudy, other: Cohort, named: Sequence[str], notes: list[str]) -> StoredStudy:
     """The study on the inputs named, or else on all of its own that the other cohort has."""
     training, design = study.cohort, study.design
-    is_fact = {name: name.casefold() in _DEMOGRAPHICS and name not in training.markers for name in named}
+    is_fact = {name: name.casefold() in DEMOGRAPHICS and name not in training.markers for name in named}
     facts = [name.casefold() for name in named if is_fact[name]]
     if asked := [name for name in named if not is_fact[name]]:
         markers = list(find_markers(training, asked))
@@ -61,7 +58,7 @@ def narrow_study(study: StoredStudy, other: Cohort, named: Sequence[str], notes:
     if dropped := [name for name in wanted if name not in covariates]:
         notes.append(f"Dropped from the inputs, because {other.name!r} lacks it: {listing(dropped)}.")
     # A baseline or an origin model takes age and sex unasked, wherever its cohort has them.
-    blanks = [pl.when(False).then(name).alias(name) for name in _DEMOGRAPHICS if not has_fact(other, name)]
+    blanks = [pl.when(False).then(name).alias(name) for name in DEMOGRAPHICS if not has_fact(other, name)]
     panels = {group: tuple(match_markers(panel, markers)) for group, panel in design.group_markers.items()}
     if empty := [group for group, panel in panels.items() if not panel]:
         raise OncosiftError(f"None of the markers of {listing(empty)} is among {listing(markers)}.")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError, tally
 from oncosift.files import TABLE_SUFFIXES, check_output, write_table
 from oncosift.locked.binding import bind
 from oncosift.locked.drift import drift_notes, find_drift
@@ -134,14 +134,9 @@ def _summarise(results: pl.DataFrame, is_simulated: bool) -> None:
     scored = f"{results.height - len(reasons):,} of {results.height:,}{' simulated' * is_simulated}"
     log.info("Scored %s samples%s.", scored, positives)
     if len(reasons):
-        log.warning("%s get no result. See the column `reason`: %s.", f"{len(reasons):,}", _tally(reasons, 3))
+        log.warning("%s get no result. See the column `reason`: %s.", f"{len(reasons):,}", tally(reasons, 3))
     if len(filled):
-        cells = _tally(filled.str.split("; ").explode(), 12)
+        cells = tally(filled.str.split("; ").explode(), 12)
         log.info(
             "%s have blank cells that were filled. See the column `filled`: %s.", f"{len(filled):,}", cells
         )
-
-
-def _tally(texts: pl.Series, most: int) -> str:
-    counts = texts.alias("text").value_counts().sort("count", "text", descending=[True, False])
-    return listing(counts.select(pl.format("{} ({})", "text", "count")).to_series(), most)

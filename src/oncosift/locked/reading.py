@@ -9,7 +9,7 @@ import polars as pl
 
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, listing
-from oncosift.ingestion import as_frame, read_frame, read_samples
+from oncosift.ingestion import as_frame, read_samples
 from oncosift.locked.binding import for_groups_in
 from oncosift.locked.frozen import Frozen
 from oncosift.markers import match_markers
@@ -56,11 +56,12 @@ def _read(
 ) -> Cohort:
     # Sex rules some cancer types out, even where it is no input.
     names = dict.fromkeys(name for part in parts for name in [*part.facts, *["sex"] * part.is_origin])
-    wanted: dict[str, Any] = {
-        "facts": [name.casefold() for name in names if name.casefold() in _FACTS],
-        "attributes": [name for name in names if name.casefold() not in _FACTS],
-        "problems": "by_row",
-    }
-    if isinstance(source, pl.DataFrame):
-        return replace(read_frame(source, markers, **wanted, **options), name="the data frame")
-    return replace(read_samples(source, markers, **wanted, **options), name=listing(source))
+    cohort = read_samples(
+        source,
+        markers,
+        facts=[name.casefold() for name in names if name.casefold() in _FACTS],
+        attributes=[name for name in names if name.casefold() not in _FACTS],
+        problems="by_row",
+        **options,
+    )
+    return replace(cohort, name="the data frame" if isinstance(source, pl.DataFrame) else listing(source))

@@ -82,7 +82,7 @@ class Trial:
         """As in a study, one result is enough, so that the tests that a doctor ordered select nobody."""
         units = {marker: unit for model in models for marker, unit in model.units.items()}
         cohort = in_units(self.cohort, units, self.scoring.assume_units)
-        has_result = (~np.isnan(cohort.values) | (cohort.censoring != 0)).any(axis=1) | (not units)
+        has_result = np.any(cohort.has_result, axis=1) | (not units)
         cohort = self.population.keep(cohort, has_result, "with no result for these markers")
         if models[0].is_origin:
             types = respelt(cohort.samples["label"], models[0].classes)

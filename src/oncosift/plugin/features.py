@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from oncosift.arrays import Bools, Floats, Ints
+from oncosift.arrays import Bools, Censoring, Floats, Ints
 
 
 class Column(NamedTuple):
@@ -26,7 +25,7 @@ class Features:
     columns: tuple[Column, ...]
     matrix: Floats
     """Rows by columns. Never write to it."""
-    censoring: NDArray[np.int8]
+    censoring: Censoring
     """Rows by columns: `BELOW` or `ABOVE` where the cell lies beyond a limit of detection, else 0."""
     filled: Bools
     """Rows by columns: cells that the host filled in. All false unless the model sets `sees_filled`."""

@@ -12,6 +12,7 @@ from oncosift.protocols.protocol import Protocol, Request
 from oncosift.study.bench import Bench
 from oncosift.study.contenders import Contender
 from oncosift.study.execution import Fit
+from oncosift.study.inputs import varying_demographics
 from oncosift.study.plan import Plan
 from oncosift.study.rows import Rows, diagnostic_rows
 
@@ -45,7 +46,7 @@ def _run(bench: Bench, request: Request) -> None:
 
 
 def _demographics(cohort: Cohort) -> list[str]:
-    facts = [name for name in ("age", "sex") if cohort.samples[name].drop_nulls().n_unique() > 1]
+    facts = varying_demographics(cohort)
     return facts + [name for name in cohort.attributes.columns if name.casefold() in ("race", "ethnicity")]
 
 

@@ -1,10 +1,7 @@
 """Numbers and lists as the page writes them."""
 
-from collections.abc import Iterable
 from math import isfinite
 from typing import NamedTuple
-
-from oncosift.errors import listing
 
 ABSENT = "–"
 
@@ -48,14 +45,6 @@ def p_value(value: float | None) -> str:
 
 def counted(count: float, one: str, many: str = "") -> str:
     return f"{count:,.0f} {one if count == 1 else many or one + 's'}"
-
-
-def series(items: Iterable[str], most: int = 12) -> str:
-    """`a, b and c`."""
-    names = list(items)
-    if not 1 < len(names) <= most:
-        return listing(names, most)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def capital(text: str) -> str:

@@ -3,9 +3,8 @@
 from math import log
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oncosift.arrays import Floats, Ints
+from oncosift.arrays import Censoring, Floats, Ints
 
 # The most pairs that chance alone is expected to match in a whole cohort, if markers are independent.
 _CHANCE_PAIRS = 0.01
@@ -13,7 +12,7 @@ _CHANCE_PAIRS = 0.01
 _FEWEST_VALUES = 10
 
 
-def duplicate_groups(values: Floats, censoring: NDArray[np.int8]) -> Ints:
+def duplicate_groups(values: Floats, censoring: Censoring) -> Ints:
     """Each row's group, from 0. Rows share one if every cell is the same and chance cannot explain it."""
     count = len(values)
     leaders = np.arange(count)
@@ -42,7 +41,7 @@ def _same_hash(values: Floats) -> Ints:
     return np.flatnonzero(counts[which] > 1)
 
 
-def _log_chance(values: Floats, censoring: NDArray[np.int8], rows: Ints) -> Floats:
+def _log_chance(values: Floats, censoring: Censoring, rows: Ints) -> Floats:
     """The log of the chance that another sample has each of these rows' measured values."""
     total = np.zeros(len(rows))
     for column, flags in zip(values.T, censoring.T, strict=True):

@@ -4,12 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtr
 
-from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
-
-Censoring = NDArray[np.int8]
+from oncosift.arrays import ABOVE, BELOW, Bools, Censoring, Floats, Ints
 
 _TRACKING_P = 0.1
 _NEAR = 0.15

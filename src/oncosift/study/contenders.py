@@ -11,7 +11,7 @@ from oncosift.markers import match_markers
 from oncosift.plugin import Model
 from oncosift.plugin.registry import Registry
 from oncosift.study.design import Design
-from oncosift.study.inputs import Covariate, Inputs
+from oncosift.study.inputs import Covariate, Inputs, varying_demographics
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Contender:
             markers = tuple(match_markers(self.markers, markers).values())
         if self.model.name == BEST_MARKER or not markers:
             return Inputs.of(cohort, markers)
-        varying = [name for name in ("age", "sex") if cohort.samples[name].drop_nulls().n_unique() > 1]
+        varying = varying_demographics(cohort)
         if self.model.name == AGE_SEX:
             return Inputs.of(cohort, (), [Covariate.of(cohort, name) for name in varying])
         implied = ["sex"] if design.task == "origin" and "sex" in varying else []

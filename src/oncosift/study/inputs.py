@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from oncosift.arrays import Floats
+from oncosift.arrays import Censoring, Floats
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, unknown
 from oncosift.markers import match_markers
 from oncosift.plugin import Column
-from oncosift.stats.limits import Censoring
 
+DEMOGRAPHICS = ("age", "sex")
 _FACTS = ("sex", "age", "stage", "cancer_type", "batch", "outcome")
 _KNOWN_ONLY_AFTER_DIAGNOSIS = ("stage", "cancer_type", "outcome")
 _MOST_LEVELS = 30
@@ -25,6 +25,10 @@ def fact(cohort: Cohort, name: str) -> pl.Series:
     if name.casefold() not in columns:
         raise unknown("sample fact or attribute", name, (column.name for column in columns.values()))
     return columns[name.casefold()]
+
+
+def varying_demographics(cohort: Cohort) -> list[str]:
+    return [name for name in DEMOGRAPHICS if cohort.samples[name].drop_nulls().n_unique() > 1]
 
 
 def find_markers(cohort: Cohort, names: Sequence[str]) -> tuple[str, ...]:

@@ -116,12 +116,14 @@ def _grouped(population: Population, cohort: Cohort, by: str | None) -> dict[str
 
 def _measured(population: Population, group: Cohort, where: str) -> Cohort:
     """Drop the markers and the samples that have no result at all, as PSA has none among women."""
-    has_result = ~np.isnan(group.values) | (group.censoring != 0)
-    absent = [marker for marker, seen in zip(group.markers, has_result.any(axis=0), strict=True) if not seen]
+    has_result = group.has_result
+    absent = [
+        marker for marker, seen in zip(group.markers, np.any(has_result, axis=0), strict=True) if not seen
+    ]
     if absent:
         population.notes.append(f"Not measured{where}: {listing(absent)}.")
         group = group.select([marker for marker in group.markers if marker not in set(absent)])
-    return population.keep(group, has_result.any(axis=1), f"with no result{where}")
+    return population.keep(group, np.any(has_result, axis=1), f"with no result{where}")
 
 
 def people_per_class(samples: pl.DataFrame) -> dict[str, int]:

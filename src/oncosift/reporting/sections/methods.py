@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 
+from oncosift.errors import series
 from oncosift.plugin.registry import models as installed_models
 from oncosift.plugin.training import INNER_FOLDS
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Row, Table, Text, under
-from oncosift.reporting.phrases import counted, sentences, series, share, when
+from oncosift.reporting.phrases import counted, sentences, share, when
 from oncosift.reporting.study import Query, Study
 from oncosift.stats.resampling import RESAMPLES
 from oncosift.study.design import USUAL_SPECIFICITY

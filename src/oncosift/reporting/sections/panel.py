@@ -8,10 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from oncosift.errors import series
 from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Row, Table, Text, under
-from oncosift.reporting.phrases import Estimate, counted, number, sentences, series, share, when
+from oncosift.reporting.phrases import Estimate, counted, number, sentences, share, when
 from oncosift.reporting.sections import cohort, methods
 from oncosift.reporting.study import Query, Study
 from oncosift.study.contenders import ALL_MARKERS

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from oncosift.errors import series
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Headline, Page, Text
-from oncosift.reporting.phrases import capital, number, sentences, series, share, when
+from oncosift.reporting.phrases import capital, number, sentences, share, when
 from oncosift.reporting.sections import audit, methods, panel
 from oncosift.reporting.sections.performance import RATES, TOPS
 from oncosift.reporting.study import PUBLISHED, SIMULATED, Part, Study

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from oncosift.arrays import ABOVE, BELOW, Floats, Ints
+from oncosift.errors import series
 from oncosift.stats.encoding import UNKNOWN, binned
 from oncosift.stats.groups import numbered
 from oncosift.study.audit.examiner import Examiner, Finding
@@ -81,7 +82,7 @@ def batch(examiner: Examiner) -> Finding:
 def missingness(examiner: Examiner) -> Finding:
     action = "Missing cells are filled with draws from the training controls, so a gap looks like a control."
     cohort = examiner.cohort
-    is_missing = np.isnan(cohort.values) & (cohort.censoring == 0)
+    is_missing = ~cohort.has_result
     columns = np.flatnonzero(is_missing.any(axis=0))
     if not len(columns):
         return Finding("No cell is missing.", action, count=0)
@@ -103,5 +104,4 @@ def demographics(examiner: Examiner) -> Finding:
     facts = {name: forms for name, forms in facts.items() if forms}
     if not facts:
         return Finding("The cohort has no age, sex or ethnicity that varies.", action)
-    *others, last = facts
-    return examiner.trial(facts).finding(f"{', '.join(others)} and {last}" if others else last, action)
+    return examiner.trial(facts).finding(series(facts), action)
