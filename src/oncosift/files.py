@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 
 if TYPE_CHECKING:
     import polars as pl

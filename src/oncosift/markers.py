@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 
 _GREEK = str.maketrans(
     {"\N{GREEK SMALL LETTER ALPHA}": "a", "β": "b", "\N{GREEK SMALL LETTER GAMMA}": "g", "ω": "omega"}

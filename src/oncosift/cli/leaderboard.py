@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from oncosift.cli.output import print_frame, print_rows, say
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.protocols import protocol_tables
 from oncosift.study.contenders import AGE_SEX
 from oncosift.study.wording import labelled, model_label

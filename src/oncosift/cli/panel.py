@@ -9,7 +9,7 @@ import oncosift
 from oncosift.cli.design import design_options
 from oncosift.cli.output import print_rows, say, say_exactly
 from oncosift.cli.shared import db_option, jobs_option, replace_option, scheduler_option
-from oncosift.errors import listing
+from oncosift.lists import listing
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,8 +8,9 @@ from pandera.errors import SchemaErrors
 
 from oncosift.arrays import LARGEST
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.facts import OLDEST
+from oncosift.lists import listing
 
 _SAMPLES = pa.DataFrameSchema(
     {

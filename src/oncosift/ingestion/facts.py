@@ -7,13 +7,14 @@ from functools import partial
 
 import polars as pl
 
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.cells import BLANKS, MISSING
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import Joined
 from oncosift.ingestion.names import label_key, tidy
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
+from oncosift.lists import listing
 
 OLDEST = 125
 _MOST_DRAWS = 10

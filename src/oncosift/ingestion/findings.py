@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import Bools, Ints
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.table import Table
+from oncosift.lists import listing
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.cells import MISSING
 from oncosift.ingestion.facts import read_facts
 from oncosift.ingestion.joining import join
@@ -17,6 +17,7 @@ from oncosift.ingestion.reading import Files, Reader, open_sources
 from oncosift.ingestion.roles import FACTS, LONG, assign_roles
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table
+from oncosift.lists import listing
 
 _MOST_LABELS = 30
 _CONTROLS = {"control", "controls", "healthy", "healthy control", "normal", "negative", "no cancer", "benign"}

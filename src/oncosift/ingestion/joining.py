@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import Bools
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.names import label_key
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
+from oncosift.lists import listing
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW, Bools
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.facts import label_cases, read_facts, read_outcome
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import SPREAD, Joined, join
@@ -17,6 +17,7 @@ from oncosift.ingestion.roles import FACTS, assign_roles
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, clean
 from oncosift.ingestion.wide import false_markers
+from oncosift.lists import listing
 
 
 def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:

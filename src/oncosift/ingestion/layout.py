@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import Ints
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.names import is_unit, label_key, split_unit, tidy, usual_roles
 from oncosift.ingestion.sources import Grid, Source, read_parquet, read_sheets, read_text
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import EXACT, Table, clean
+from oncosift.lists import listing
 from oncosift.markers import marker_key
 from oncosift.units import is_concentration
 

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW, Censoring, Floats, Ints
-from oncosift.errors import listing
 from oncosift.ingestion.cells import BLANKS, censoring_of, flag_missing_codes, parse
 from oncosift.ingestion.facts import present
 from oncosift.ingestion.findings import Findings
@@ -15,6 +14,7 @@ from oncosift.ingestion.results import Results, place_cells
 from oncosift.ingestion.sources import check_size
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
+from oncosift.lists import listing
 from oncosift.markers import marker_key, match_markers
 from oncosift.units import convert, unit_factor
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.facts import present
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import Joined
@@ -23,6 +23,7 @@ from oncosift.ingestion.sources import Source, open_source
 from oncosift.ingestion.spec import Spec, given, resolve
 from oncosift.ingestion.table import Table, mapped
 from oncosift.ingestion.wide import read_wide
+from oncosift.lists import listing
 from oncosift.markers import match_markers
 from oncosift.units import convert, unit_factor
 

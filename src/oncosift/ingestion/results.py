@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from oncosift.arrays import Bools, Censoring, Floats, Ints, has_result
-from oncosift.errors import listing
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.table import Table
+from oncosift.lists import listing
 from oncosift.markers import pair_markers
 from oncosift.units import convert, unit_factor
 

@@ -12,10 +12,11 @@ import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing, tally
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.findings import Note
 from oncosift.ingestion.labelled import read_cohort
 from oncosift.ingestion.reading import Files, Reader, open_sources
+from oncosift.lists import listing, tally
 from oncosift.provenance import versions
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import cohort_tables, stored_fingerprint

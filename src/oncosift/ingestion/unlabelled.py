@@ -9,7 +9,7 @@ from typing import Any, Literal
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.facts import read_facts
 from oncosift.ingestion.joining import join
 from oncosift.ingestion.layout import from_frame
@@ -17,6 +17,7 @@ from oncosift.ingestion.names import label_key, split_unit, usual_roles
 from oncosift.ingestion.reading import Files, Reader, assemble, open_sources
 from oncosift.ingestion.roles import FACTS, LONG, assign_roles
 from oncosift.ingestion.table import Table
+from oncosift.lists import listing
 from oncosift.markers import marker_key, match_markers
 
 log = logging.getLogger(__name__)

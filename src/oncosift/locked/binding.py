@@ -8,10 +8,11 @@ import polars as pl
 
 from oncosift.arrays import LARGEST, Bools, has_result
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion.cells import MISSING
 from oncosift.ingestion.names import label_key
 from oncosift.ingestion.table import mapped
+from oncosift.lists import listing
 from oncosift.locked.frozen import Frozen
 from oncosift.markers import pair_markers
 from oncosift.study.inputs import Inputs, fact

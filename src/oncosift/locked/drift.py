@@ -6,7 +6,7 @@ from scipy.special import bdtrc
 
 from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints, has_result
 from oncosift.cohort import Cohort
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.locked.frozen import Frozen
 from oncosift.locked.scorer import Scorer
 

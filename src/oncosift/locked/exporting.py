@@ -4,8 +4,9 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.files import check_output
+from oncosift.lists import listing
 from oncosift.locked.estimator import LockedModel
 from oncosift.locked.frozen import Frozen
 from oncosift.locked.refitting import StoredStudy

@@ -8,7 +8,8 @@ import polars as pl
 
 from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.locked.binding import has_fact, in_units
 from oncosift.locked.refitting import StoredStudy
 from oncosift.markers import match_markers, pair_markers

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, tally
+from oncosift.errors import OncosiftError
 from oncosift.files import TABLE_SUFFIXES, check_output, write_table
+from oncosift.lists import tally
 from oncosift.locked.binding import bind
 from oncosift.locked.drift import drift_notes, find_drift
 from oncosift.locked.estimator import LockedModel, load

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.ingestion import as_frame, read_samples
+from oncosift.lists import listing
 from oncosift.locked.binding import for_groups_in
 from oncosift.locked.frozen import Frozen
 from oncosift.markers import match_markers

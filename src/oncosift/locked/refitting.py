@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
+from oncosift.lists import listing
 from oncosift.locked.frozen import Frozen, Record
 from oncosift.locked.scorer import Scorer
 from oncosift.options import build

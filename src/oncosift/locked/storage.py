@@ -6,8 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.files import replacing
+from oncosift.lists import listing
 from oncosift.locked.frozen import Frozen, Record
 from oncosift.locked.probes import agrees, make_probes
 from oncosift.locked.scorer import Scorer

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.locked.binding import bind, for_groups_in, in_units, respelt
 from oncosift.locked.drift import drift_notes, find_drift
 from oncosift.locked.frozen import Frozen

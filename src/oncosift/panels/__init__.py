@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.options import build
 from oncosift.panels.curves import panel_rows
 from oncosift.panels.terms import Terms

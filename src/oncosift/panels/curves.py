@@ -5,7 +5,8 @@ from dataclasses import asdict, replace
 
 import polars as pl
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.panels.notes import recommendation_note, search_notes, warn_of_chance
 from oncosift.panels.recommendation import Loss, held_out_results, recommend
 from oncosift.panels.search import Found, Search, is_small, search_fold

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.panels.recommendation import Loss
 from oncosift.panels.search import MOST_CANDIDATES, MOST_ROWS, Found, Search
 from oncosift.panels.terms import Terms

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from oncosift.arrays import Floats
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.study.design import Share
 from oncosift.study.inputs import Inputs, find_markers
 from oncosift.study.plan import Plan

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from oncosift.arrays import Floats, Ints
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.plugin.features import Features
 from oncosift.plugin.large import in_blocks, subsample
 from oncosift.plugin.model import Fitted, Model, State

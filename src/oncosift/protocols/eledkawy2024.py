@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.markers import match_markers
 from oncosift.protocols.cascade import cascade_rows, plan_stages
 from oncosift.protocols.protocol import Protocol, Request

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from matplotlib.axes import Axes
 
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.reporting.study import Study
 
 Row = Sequence[str]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import polars as pl
 
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.reporting.phrases import Estimate, capital, when
 from oncosift.study.contenders import ALL_MARKERS
 from oncosift.study.design import USUAL_MODEL

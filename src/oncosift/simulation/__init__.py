@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
 from oncosift.files import TABLE_SUFFIXES, check_output, write_table
+from oncosift.lists import listing
 from oncosift.simulation.general import general_cohort
 from oncosift.simulation.scenario import KINDS, WANG, scenario_for
 from oncosift.simulation.wang import wang_cohort

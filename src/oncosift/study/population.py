@@ -7,7 +7,8 @@ import polars as pl
 
 from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing, unknown
+from oncosift.errors import OncosiftError, unknown
+from oncosift.lists import listing
 from oncosift.stats.duplicates import duplicate_groups
 from oncosift.stats.groups import joined, numbered
 from oncosift.study.design import Design

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.study.execution import Fit, Tables
 from oncosift.study.optimism import optimism_rows
 from oncosift.study.plan import Plan

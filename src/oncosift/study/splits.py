@@ -8,7 +8,8 @@ import polars as pl
 
 from oncosift.arrays import Ints
 from oncosift.cohort import Cohort
-from oncosift.errors import OncosiftError, listing
+from oncosift.errors import OncosiftError
+from oncosift.lists import listing
 from oncosift.study.design import Design
 from oncosift.study.population import Population, people_per_class
 from oncosift.warehouse.query import rehearse

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.plugin.registry import models as installed_models
 from oncosift.plugin.training import INNER_FOLDS
 from oncosift.reporting.evidence import Evidence

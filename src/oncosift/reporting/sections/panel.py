@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.reporting import charts
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Chart, Figure, Plot, Row, Table, Text, under

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Headline, Page, Text
 from oncosift.reporting.phrases import capital, number, sentences, share, when

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from importlib.resources import files
 
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.reporting.evidence import Evidence
 from oncosift.reporting.page import Block, Checklist, Item, Page, Text
 from oncosift.reporting.phrases import counted, sentences, when

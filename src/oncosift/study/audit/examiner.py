@@ -7,7 +7,7 @@ import numpy as np
 
 from oncosift.arrays import Bools, Ints
 from oncosift.cohort import Cohort
-from oncosift.errors import listing
+from oncosift.lists import listing
 from oncosift.stats.encoding import chance_of_auc, deal_folds, held_out_scores
 from oncosift.stats.groups import numbered
 from oncosift.stats.roc import Ranking

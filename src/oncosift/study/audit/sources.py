@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from oncosift.arrays import ABOVE, BELOW, Floats, Ints
-from oncosift.errors import series
+from oncosift.lists import series
 from oncosift.stats.encoding import UNKNOWN, binned
 from oncosift.stats.groups import numbered
 from oncosift.study.audit.examiner import Examiner, Finding
