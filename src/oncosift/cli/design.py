@@ -1,41 +1,30 @@
 """The options that shape a study, shared by `run` and `panel`."""
 
 import tomllib
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from oncosift.cli.shared import prevalence_option, together, values_by_name
 
 
 def _model_options(
-    _: click.Context, __: click.Parameter, texts: tuple[str, ...]
+    context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]
 ) -> dict[str, dict[str, Any]]:
     options: dict[str, dict[str, Any]] = {}
-    for text in texts:
-        path, equals, value = text.partition("=")
-        model, dot, option = path.strip().partition(".")
-        if not (equals and dot):
-            raise click.BadParameter(f"write MODEL.OPTION=VALUE, such as knn.k=5, not {text!r}.")
+    for path, (*_, value) in values_by_name(context, parameter, texts).items():
+        model, dot, option = path.partition(".")
+        if not dot:
+            raise click.BadParameter(f"write MODEL.OPTION=VALUE, such as knn.k=5, not {path}={value}.")
         options.setdefault(model, {})[option] = value
         with suppress(tomllib.TOMLDecodeError):
             options[model][option] = tomllib.loads(f"value = {value}")["value"]
     return options
 
 
-def _exclusions(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[str]]:
-    exclude: dict[str, list[str]] = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise click.BadParameter(f"write COLUMN=VALUE, such as cancer_type=Bladder, not {text!r}.")
-        exclude.setdefault(name.strip(), []).append(value.strip())
-    return exclude
-
-
-_OPTIONS = (
+# A command receives `config`, and the rest under the names of `Design`'s fields.
+design_options = together(
     click.option(
         "--option",
         "options",
@@ -49,7 +38,7 @@ _OPTIONS = (
         type=float,
         help="The target for thresholds. Default: 0.99, or what the controls support.",
     ),
-    click.option("--prevalence", type=float, help="Correct risks and predictive values to this prevalence."),
+    prevalence_option,
     click.option("--marker", "markers", multiple=True, metavar="NAME", help="Use only these markers."),
     click.option(
         "--covariate",
@@ -62,7 +51,7 @@ _OPTIONS = (
         "--exclude",
         multiple=True,
         metavar="COLUMN=VALUE",
-        callback=_exclusions,
+        callback=values_by_name,
         help="Leave these samples out.",
     ),
     click.option("--folds", type=int, help="The number of folds. Default: 10."),
@@ -87,10 +76,3 @@ _OPTIONS = (
     click.option("--seed", type=int, help="The seed of the splits and the models. Default: 0."),
     click.option("--config", metavar="FILE.toml", help="Read settings from a file. Options override it."),
 )
-
-
-def design_options(command: Command) -> Command:
-    """The command receives `config`, and the rest under the names of `Design`'s fields."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command

@@ -5,16 +5,10 @@ from typing import Any
 import click
 
 import oncosift
-from oncosift.cli.ingest import reading_options
-from oncosift.cli.shared import db_option, jobs_option, replace_option
+from oncosift.cli.reading import reading_options
+from oncosift.cli.shared import db_option, jobs_option, prevalence_option, replace_option
 from oncosift.files import for_spreadsheets
 
-_prevalence_option = click.option(
-    "--prevalence",
-    type=float,
-    metavar="SHARE",
-    help="How common cancer is among those tested, such as 0.01. Risks are stated for it.",
-)
 _assume_units_option = click.option(
     "--assume-units", is_flag=True, help="Where one side gives no unit, take it to be the other's."
 )
@@ -26,7 +20,7 @@ _assume_units_option = click.option(
 @click.option("--output", required=True, metavar="FILE", help="The model file to write.")
 @click.option("--origin", metavar="STUDY", help="Include this origin study's model, to name likely types.")
 @click.option("--origin-model", metavar="NAME", help="Which of the origin study's models to include.")
-@_prevalence_option
+@prevalence_option
 @jobs_option
 @db_option
 def export(study: str, output: str, **options: Any) -> None:
@@ -40,7 +34,7 @@ def export(study: str, output: str, **options: Any) -> None:
 @click.option(
     "--output", metavar="FILE", help="A .csv, .tsv or .parquet file. Default: CSV on standard output."
 )
-@_prevalence_option
+@prevalence_option
 @click.option(
     "--explain",
     type=click.Choice(["positives", "all", "none"]),
@@ -54,7 +48,7 @@ def export(study: str, output: str, **options: Any) -> None:
 )
 @_assume_units_option
 @reading_options
-@click.option("--jobs", type=click.IntRange(min=1), help="Cores to score on. Default: all.")
+@jobs_option
 @db_option
 def predict(model_file: str, files: tuple[str, ...], output: str | None, **options: Any) -> None:
     """Score new samples with a locked model. It needs no warehouse and no outcome."""
