@@ -49,7 +49,12 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"oncosift.{home}"), name)
+            found = getattr(import_module(f"oncosift.{home}"), name)
+            if not isinstance(found, type):
+                found = import_module("oncosift.arguments").type_checked(found)
+                # Pickle looks a function up by its module and name, and must find this same object.
+                found.__module__ = __name__
+            return globals().setdefault(name, found)
     raise AttributeError(f"module 'oncosift' has no attribute {name!r}")
 
 

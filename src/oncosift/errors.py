@@ -10,6 +10,10 @@ class OncosiftError(Exception):
     """A mistake in a file, an option or a name. The message gives the cause and the cure."""
 
 
+class ArgumentTypeError(OncosiftError, TypeError):
+    """A Python argument of the wrong type."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> OncosiftError:
     """The error for a name that is not among the known ones, with the nearest as a suggestion."""
     choices = {choice.casefold(): choice for choice in known}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oncosift.errors import OncosiftError
+from oncosift.errors import ArgumentTypeError, OncosiftError
 from oncosift.lists import listing
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 def user_path(path: str | Path) -> Path:
     """A path with `~` spelt out. Unlike `Path.expanduser`, it leaves Excel's `~$book.xlsx` alone."""
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentTypeError(f"A file's name must be text or a path, not {type(path).__name__}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
