@@ -102,6 +102,18 @@ def test_the_record_reproduces_the_cohort_and_an_unchanged_one_is_kept(ingest, r
     assert rows("SELECT cohort FROM studies") == [("c@1",)]
 
 
+def test_after_an_upgrade_the_same_file_is_read_again_and_keeps_its_fingerprint(ingest, rows, db):
+    text = "id,dx,m\na,cancer,1\nb,no,2\n"
+    ingest(text)
+    fingerprints = rows("SELECT fingerprint FROM cohorts")
+    with writing(db) as connection:
+        connection.execute("""UPDATE cohorts SET versions = '{"oncosift": "0.0.1"}'""")
+        connection.execute("UPDATE cells SET value = 0")
+    ingest(text)
+    assert rows("SELECT value FROM measurements ORDER BY 1") == [(1,), (2,)]
+    assert rows("SELECT fingerprint FROM cohorts") == fingerprints
+
+
 def test_the_wang_preset_leaves_out_earlier_cancers_and_knows_a_simulation(rows):
     Path("w.csv").write_text(
         "sample_id,data_source,sex,age,earlier_cancer,diagnosis,cancer_type,PSA (ng/mL),CA125 (U/mL)\n"

@@ -84,6 +84,7 @@ def test_one_report_has_every_problem_and_nothing_is_stored(ingest, rows):
         (Path(), [], "directory"),
         ('id,dx,m\na,cancer,1\nb,no,"2\nc,no,3\n', [], "never closed"),
         ("id,dx,m\na,cancer,1\nb,no,2,5\nc,no,3\n", [], "more cells than its header's 3 in row 3"),
+        ("id,dx,m\na,,1\nb,,2\n", [], "dx is blank or unknown in every row"),
         ("id,dx,m\na,cancer,1\nb,,2\n", [], "A blank is never a control"),
         ("id,dx,m\na,cancer,1\nb,no,2\nc,no", [], "fewer cells than its header's 3 in row 4"),
         ("id,dx,m\na,cancer,1\nb,no,2\nc,cancr,3\n", [], "very like the case label"),

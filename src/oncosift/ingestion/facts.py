@@ -97,6 +97,8 @@ def read_outcome(joined: Joined, spec: Spec, is_strict: bool, found: Findings) -
         raise OncosiftError(f"{listing(sorted(both))} cannot be both --case and --control.")
     outcome = _labels(joined, "outcome", spec, found, (*spec.case, *spec.control)).alias("outcome")
     keys, known = mapped(outcome, label_key, pl.String), outcome.drop_nulls().unique().sort()
+    if known.is_empty():
+        raise OncosiftError(f"{spec.outcome} is blank or unknown in every row. Name another --outcome.")
     has_case = keys.is_in(cases).any()
     for label in (*spec.case, *spec.control) if is_strict or not has_case else ():
         if label_key(label) not in keys:

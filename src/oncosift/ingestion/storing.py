@@ -19,7 +19,7 @@ from oncosift.ingestion.reading import Files, Reader, open_sources
 from oncosift.lists import listing, tally
 from oncosift.provenance import versions
 from oncosift.warehouse.changes import Change
-from oncosift.warehouse.cohorts import cohort_tables, stored_fingerprint
+from oncosift.warehouse.cohorts import cohort_tables, is_stored
 from oncosift.warehouse.commit import check_free, commit
 from oncosift.warehouse.connection import Database
 
@@ -56,7 +56,7 @@ def ingest(
     hashes = [hashlib.sha256(source.data).hexdigest() for source in sources]
     fingerprint = hashlib.sha256("\n".join([*hashes, reader.spec.to_toml()]).encode()).hexdigest()
     summary = summarise(cohort, reader.found.notes)
-    if replace and stored_fingerprint(name, db) == fingerprint:
+    if replace and is_stored(name, fingerprint, db):
         log.info("The cohort %r already holds these files, read in the same way. Nothing was changed.", name)
         return summary
 

@@ -1,10 +1,13 @@
 """Move a cohort between memory and its tables."""
 
+import json
+
 import numpy as np
 import polars as pl
 
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, unknown
+from oncosift.provenance import versions
 from oncosift.warehouse.changes import CELLS_OF_COHORT, column
 from oncosift.warehouse.commit import commit_waiting
 from oncosift.warehouse.connection import Database, locate, reading
@@ -12,7 +15,7 @@ from oncosift.warehouse.connection import Database, locate, reading
 
 def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
     """The rows of `samples`, `sample_attributes`, `markers` and `cells`."""
-    is_present = (~np.isnan(cohort.values) | (cohort.censoring != 0)).T
+    is_present = cohort.has_result.T
     count, numbers = len(cohort.samples), np.arange(1, len(cohort.markers) + 1, dtype=np.int32)
     rows = np.broadcast_to(cohort.samples["row_number"].cast(pl.Int32).to_numpy(), (len(numbers), count))
     cells = {
@@ -81,6 +84,11 @@ def load_cohort(name: str, db: Database) -> Cohort:
     )
 
 
-def stored_fingerprint(name: str, db: Database) -> str | None:
+def is_stored(name: str, fingerprint: str, db: Database) -> bool:
+    """Whether this release stored these files, read in this way, under this name.
+
+    The release is no part of the fingerprint, by which a model knows its training cohort after an upgrade.
+    """
+    query = "SELECT cohort FROM cohorts WHERE fingerprint = ? AND (versions ->> 'oncosift') = ?"
     with reading(db) as connection:
-        return next(iter(column(connection, "SELECT fingerprint FROM cohorts WHERE cohort = ?", name)), None)
+        return name in column(connection, query, fingerprint, json.loads(versions()).get("oncosift"))
