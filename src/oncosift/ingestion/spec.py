@@ -1,7 +1,9 @@
 """How to read a cohort's files. Options, a TOML file and a preset all end up as one `Spec`."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +13,7 @@ from pydantic import BeforeValidator, Field
 from oncosift.errors import OncosiftError, unknown
 from oncosift.options import build, read_toml
 
-_PRESETS = Path(__file__).parent / "presets"
+_PRESETS = files("oncosift.ingestion") / "presets"
 # Dropping a preset's entries here would turn a published score or an ID back into a marker.
 _ADDITIVE = ("ignore", "attributes", "missing", "below", "above")
 
@@ -87,7 +89,9 @@ class Spec:
 
 
 def presets() -> list[str]:
-    return sorted(file.stem for file in _PRESETS.glob("*.toml"))
+    return sorted(
+        file.name.removesuffix(".toml") for file in _PRESETS.iterdir() if file.name.endswith(".toml")
+    )
 
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,7 +109,7 @@ def resolve(preset: str | None, file: str | Path | None, options: Mapping[str, A
     while preset is not None:
         if preset not in presets():
             raise unknown("preset", str(preset), presets())
-        layers.insert(0, read_toml(_PRESETS / f"{preset}.toml"))
+        layers.insert(0, tomllib.loads((_PRESETS / f"{preset}.toml").read_text("utf-8")))
         preset = layers[0].pop("preset", None)
     settings: dict[str, Any] = {}
     for layer in layers:

@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from graphlib import TopologicalSorter
+from importlib.resources import files
 from pathlib import Path
 
 import duckdb
 
-import oncosift_sql
 from oncosift.errors import OncosiftError
-
-_SQL = Path(oncosift_sql.__file__).parent
 
 # Key columns mean the same in every view, so a view's file comments only on its own columns.
 _KEY_COMMENTS = {
@@ -28,7 +26,9 @@ _KEY_COMMENTS = {
 
 
 def _scripts(folder: str) -> dict[str, str]:
-    return {file.stem: file.read_text(encoding="utf-8") for file in sorted((_SQL / folder).glob("*.sql"))}
+    found = {file.name: file for file in (files("oncosift_sql") / folder).iterdir()}
+    names = sorted(name for name in found if name.endswith(".sql"))
+    return {name.removesuffix(".sql"): found[name].read_text("utf-8") for name in names}
 
 
 @cache
