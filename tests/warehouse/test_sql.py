@@ -59,6 +59,12 @@ def test_text_stays_text_and_numbers_stay_numbers(cli):
     assert "[red]x[/red]\\x1b" in cli("sql", query).stdout
 
 
+def test_nested_values_are_valid_json(cli):
+    query = "SELECT ['nan'::DOUBLE, 1] AS a, {'x': 'inf'::DOUBLE} AS b, MAP {DATE '2024-03-01': 2} AS c"
+    printed = cli("sql", query, "--format", "json").stdout
+    assert json.loads(printed) == [{"a": [None, 1], "b": {"x": None}, "c": {"2024-03-01": 2}}]
+
+
 @pytest.mark.usefixtures("cohort")
 def test_sql_and_help_load_no_heavy_library():
     script = (

@@ -63,6 +63,11 @@ def _csv(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
 
 def _json(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
     def plain(value: Any) -> Any:
+        """JSON has no NaN, no infinity and only text for keys, at any depth."""
+        if isinstance(value, list | tuple):
+            return list(map(plain, value))
+        if isinstance(value, dict):
+            return {str(key): plain(each) for key, each in value.items()}
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     def spelt(value: object) -> object:
