@@ -1,10 +1,12 @@
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
 from oncosift import run, sql
+from oncosift.plugin import Features, Training
 
 QUICK = {"models": ["logistic"], "baselines": False}
 SPLITS = "FROM splits JOIN samples USING (sample_id) WHERE study = 's'"
@@ -99,3 +101,15 @@ def test_a_small_class_gets_fewer_folds_or_a_refusal_with_its_count(store, peopl
     assert "6 folds in place of 10" in cli("run", "c", "--name", "s", "--model", "logistic").stdout
     store(*people(60, share=0.05), name="tiny")
     assert "'case' has 3 people" in cli("run", "tiny", "--name", "t", fails=True).stderr
+
+
+@pytest.mark.parametrize("plates", [1, 6])
+def test_the_inner_folds_keep_each_person_on_one_side(plates):
+    rows = np.arange(120)
+    persons = rows // 3
+    training = Training.of(Features.of(np.zeros((120, 1))), persons % 2)
+    # Every tenth sample lies on another plate than its person's others.
+    training = replace(training, persons=persons, batches=(rows // 20 + (rows % 10 == 0)) % plates)
+    assert sorted(np.concatenate([held for _, held in training.folds])) == list(rows)
+    for inside, held in training.folds:
+        assert not set(persons[inside]) & set(persons[held])
