@@ -21,7 +21,7 @@ from oncosift.plugin import (
     subsample,
 )
 from oncosift_models.distances import squared_distances
-from oncosift_models.drift import drift, drifts, person_folds
+from oncosift_models.lean import lean, leans, person_folds
 from oncosift_models.linear import fit_line, task_scores
 from oncosift_models.ranks import class_mean_ranks
 
@@ -87,7 +87,7 @@ class Svm(Model):
         gamma /= inputs.shape[1]
         kernel = np.exp(-gamma * squared_distances(inputs, inputs))
         coefficients, intercepts = _solve(kernel, training, cost)
-        folds = person_folds(training, 3) if drifts(training) else []
+        folds = person_folds(training, 3) if leans(training) else []
         margins = _held_out_margins(kernel, training, folds, [cost])[0, :, 0]
         supports = coefficients.any(axis=1)
         return {
@@ -99,7 +99,7 @@ class Svm(Model):
             "classes": len(training.classes),
             "task": training.task,
             "slope": 1.0,
-            "offset": -drift(margins, training),
+            "offset": -lean(margins, training),
         }
 
     def _search(self, training: Training) -> list[float]:
@@ -163,7 +163,7 @@ def _merit(scores: Floats, training: Training) -> float:
 
 def _to_log_odds(margins: Floats, training: Training) -> tuple[float, float]:
     """A rising line from held-out margins to log-odds, so that fits with different C share one scale."""
-    centre = drift(margins, training)
+    centre = lean(margins, training)
     line = fit_line(margins[:, None] - centre, training)
     slope = max(float(line["slopes"][0, 1]), _LEAST_SLOPE)
     return slope, float(line["intercepts"][1]) - slope * centre

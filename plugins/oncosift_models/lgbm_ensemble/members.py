@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oncosift.plugin import Floats, State, Training
-from oncosift_models.drift import drift, drifts, person_folds
+from oncosift_models.lean import lean, leans, person_folds
 from oncosift_models.lgbm_ensemble.boosting import Binned, Trial, balanced_accuracy, log_probabilities
 from oncosift_models.lgbm_ensemble.selection import Rows
 from oncosift_models.linear import task_scores
@@ -33,7 +33,7 @@ class Members:
         for booster, (_, held) in zip(boosters, folds, strict=True):
             logs[held] = log_probabilities(booster, training.features.matrix[held])
         accuracies = [balanced_accuracy(logs[held], training.labels[held]) for _, held in folds]
-        offset = -drift(task_scores(logs, training.task), training) if drifts(training) else 0.0
+        offset = -lean(task_scores(logs, training.task), training) if leans(training) else 0.0
         return cls(boosters, accuracies, offset, training.task)
 
     @classmethod

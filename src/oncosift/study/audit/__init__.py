@@ -8,8 +8,8 @@ from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
 from oncosift.study.audit.examiner import Examiner
 from oncosift.study.audit.order import identifiers, row_order
-from oncosift.study.audit.results import duplicates, separation
 from oncosift.study.audit.sources import batch, demographics, limits, missingness
+from oncosift.study.audit.values import duplicates, separation
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
 from oncosift.warehouse.commit import commit

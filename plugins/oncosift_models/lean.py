@@ -1,7 +1,7 @@
 """A model that overfits scores new rows toward its larger class, however the rows were weighted.
 
 Fits on batches with different case mixes then disagree on where the middle is. So each fit measures its
-own drift on people that it held out, and takes it off.
+own lean on people that it held out, and takes it off.
 """
 
 from dataclasses import replace
@@ -16,11 +16,11 @@ def person_folds(training: Training, count: int) -> list[tuple[Ints, Ints]]:
     return replace(training, batches=np.zeros_like(training.batches)).deal(count)
 
 
-def drifts(training: Training) -> bool:
+def leans(training: Training) -> bool:
     """With equal weights, scores are meant to follow the prevalence."""
     return training.task == "detection" and training.is_balanced
 
 
-def drift(held_out: Floats, training: Training) -> float:
+def lean(held_out: Floats, training: Training) -> float:
     """The point midway between the mean held-out scores of cases and controls."""
     return float(np.average(held_out, weights=training.weights))
