@@ -26,6 +26,11 @@ def test_a_wrongly_typed_argument_is_named(call, message):
     assert isinstance(raised.value, TypeError)
 
 
+def test_an_array_for_a_label_is_refused_by_its_option():
+    with pytest.raises(oncosift.OncosiftError, match="case"):
+        oncosift.ingest("c.csv", name="c", outcome="dx", case=np.array(["a", "b"]))
+
+
 def test_numpy_s_numbers_and_paths_are_taken():
     rows = oncosift.simulate("clean", Path("c.csv"), people=np.int64(20), prevalence=np.float32(0.25))
     assert (rows["diagnosis"] == "cancer").sum() == 5

@@ -35,6 +35,15 @@ def build(kind: type[T], settings: Mapping[str, Any], owner: str) -> T:
         raise OncosiftError(f"Mend the {owner} options. {'; '.join(faults)}.") from None
 
 
+def given(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that say something. An option that was left out arrives as None or as an empty list."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if value is not None and not (isinstance(value, list | tuple | dict) and not value)
+    }
+
+
 def read_toml(path: str | Path) -> dict[str, Any]:
     try:
         return tomllib.loads(user_path(path).read_text(encoding="utf-8-sig"))

@@ -76,6 +76,12 @@ def test_labels(ingest, rows):
     assert rows("SELECT count FROM cohort_notes WHERE kind = 'rows_left_out' ORDER BY 1") == [(1,), (2,)]
 
 
+@pytest.mark.parametrize("code", ["0", "2", "3"])
+def test_any_code_can_mean_cancer(code, ingest, rows):
+    ingest("dx,m\n0,1.5\n1,2.5\n2,3.5\n3,4.5\n", options=["--outcome", "dx", "--case", code])
+    assert rows("SELECT outcome FROM samples WHERE is_case") == [(code,)]
+
+
 def test_a_repeated_patient_id_is_a_person_with_several_samples(ingest, rows):
     ingest("Patient ID,dx,m\n007,cancer,1\n007,cancer,2\n008,no,3\n")
     assert rows("SELECT sample_id, person_id FROM samples ORDER BY 1") == [

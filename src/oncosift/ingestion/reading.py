@@ -20,11 +20,12 @@ from oncosift.ingestion.omega import read_wells
 from oncosift.ingestion.results import Results, merge
 from oncosift.ingestion.roles import COLUMN_KEYS
 from oncosift.ingestion.sources import Source, open_source
-from oncosift.ingestion.spec import Spec, given, resolve
+from oncosift.ingestion.spec import Spec, resolve
 from oncosift.ingestion.table import Table, mapped
 from oncosift.ingestion.wide import read_wide
 from oncosift.lists import listing
 from oncosift.markers import match_markers
+from oncosift.options import given
 from oncosift.units import convert, unit_factor
 
 Files: TypeAlias = str | Path | pl.DataFrame | Sequence[str | Path | pl.DataFrame]

@@ -11,7 +11,7 @@ import tomli_w
 from pydantic import BeforeValidator, Field
 
 from oncosift.errors import OncosiftError, unknown
-from oncosift.options import build, read_toml
+from oncosift.options import build, given, read_toml
 
 _PRESETS = files("oncosift.ingestion") / "presets"
 # Dropping a preset's entries here would turn a published score or an ID back into a marker.
@@ -92,11 +92,6 @@ def presets() -> list[str]:
     return sorted(
         file.name.removesuffix(".toml") for file in _PRESETS.iterdir() if file.name.endswith(".toml")
     )
-
-
-def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that were set."""
-    return {key: value for key, value in options.items() if value not in (None, (), [], {})}
 
 
 def resolve(preset: str | None, file: str | Path | None, options: Mapping[str, Any]) -> Spec:

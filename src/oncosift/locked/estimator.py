@@ -19,7 +19,7 @@ from oncosift.locked.frozen import Frozen, Record
 from oncosift.locked.reading import read
 from oncosift.locked.scoring import Scoring, score
 from oncosift.locked.storage import read_model
-from oncosift.options import build
+from oncosift.options import build, given
 
 
 def _has_probabilities(model: "LockedModel") -> bool:
@@ -65,10 +65,10 @@ class LockedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scik
         """0 for a control and 1 for a case, or the cancer types."""
         return np.array(self.main.classes if self.main.is_origin else [0, 1])
 
-    def settings(self, **given: Any) -> tuple[Scoring, dict[str, Any]]:
+    def settings(self, **passed: Any) -> tuple[Scoring, dict[str, Any]]:
         """How to score and how to read: as given, else as loaded, else as exported."""
-        layers = ({"prevalence": self.record.prevalence}, self.options or {}, given)
-        options = {name: it for layer in layers for name, it in layer.items() if it not in (None, (), {})}
+        layers = ({"prevalence": self.record.prevalence}, self.options or {}, passed)
+        options = {name: it for layer in layers for name, it in given(layer).items()}
         own = {field.name: options.pop(field.name) for field in fields(Scoring) if field.name in options}
         return build(Scoring, own, "scoring"), options
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from oncosift.options import build, read_toml
+from oncosift.options import build, given, read_toml
 
 USUAL_SPECIFICITY = 0.99
 USUAL_MODEL = "sift"
@@ -71,11 +71,11 @@ class Design:
         return self.specificity or USUAL_SPECIFICITY
 
 
-def gather_settings(config: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    """A config file's settings, overridden by those given. One name may stand for a list of one."""
+def gather_settings(config: str | Path | None, passed: Mapping[str, Any]) -> dict[str, Any]:
+    """A config file's settings, overridden by those passed. One name may stand for a list of one."""
     settings = _spelt_out(read_toml(config)) if config else {}
     filed = build(Design, {"options": settings.get("options", {})}, "study").options
-    overrides = _spelt_out(given)
+    overrides = _spelt_out(passed)
     typed = build(Design, {"options": overrides.get("options", {})}, "study").options
     options = {model: filed.get(model, {}) | typed.get(model, {}) for model in filed | typed}
     return settings | overrides | ({"options": options} if options else {})
@@ -84,14 +84,13 @@ def gather_settings(config: str | Path | None, given: Mapping[str, Any]) -> dict
 def _spelt_out(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that say something, under the names and in the shapes of `Design`."""
     full = {}
-    for key, value in settings.items():
+    for key, value in given(settings).items():
         name = _PLURALS.get(key, key)
         if name in _PLURALS.values():
             value = _listed(value)
         elif name in ("exclude", "group_markers") and isinstance(value, Mapping):
             value = {column: _listed(values) for column, values in value.items()}
-        if value is not None and not (isinstance(value, list | tuple | dict) and not value):
-            full[name] = value
+        full[name] = value
     return full
 
 
