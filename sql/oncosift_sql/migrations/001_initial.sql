@@ -114,12 +114,13 @@ COMMENT ON COLUMN markers.marker IS 'The file''s name for it, less the unit.';
 COMMENT ON COLUMN markers.unit IS 'Its unit, where one is known.';
 COMMENT ON COLUMN markers.marker_number IS 'Its place in the file''s order, from 1.';
 
+-- Naming a compression spares DuckDB from trying each one on every block that it writes.
 CREATE TABLE cells (
-    cohort_number INTEGER NOT NULL,
-    row_number INTEGER NOT NULL,
-    marker_number INTEGER NOT NULL,
+    cohort_number INTEGER NOT NULL USING COMPRESSION rle,
+    row_number INTEGER NOT NULL USING COMPRESSION bitpacking,
+    marker_number INTEGER NOT NULL USING COMPRESSION rle,
     value DOUBLE,
-    censoring TINYINT NOT NULL
+    censoring TINYINT NOT NULL USING COMPRESSION bitpacking
 );
 COMMENT ON TABLE cells IS 'The compact store behind `measurements`. A missing cell has no row.';
 COMMENT ON COLUMN cells.cohort_number IS 'Joins `cohorts`.';

@@ -15,15 +15,14 @@ from oncosift.warehouse.connection import Database, locate, reading
 
 def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
     """The rows of `samples`, `sample_attributes`, `markers` and `cells`."""
-    is_present = cohort.has_result.T
     count, numbers = len(cohort.samples), np.arange(1, len(cohort.markers) + 1, dtype=np.int32)
-    rows = np.broadcast_to(cohort.samples["row_number"].cast(pl.Int32).to_numpy(), (len(numbers), count))
     cells = {
-        "row_number": rows[is_present],
-        "marker_number": np.repeat(numbers, is_present.sum(axis=1)),
-        "value": pl.Series(cohort.values.T[is_present], nan_to_null=True),
-        "censoring": cohort.censoring.T[is_present],
+        "row_number": np.tile(cohort.samples["row_number"].cast(pl.Int32).to_numpy(), len(numbers)),
+        "marker_number": np.broadcast_to(numbers[:, None], (len(numbers), count)).ravel(),
+        "value": pl.Series(cohort.values.ravel("F"), nan_to_null=True),
+        "censoring": cohort.censoring.ravel("F"),
     }
+    is_present = pl.col("value").is_not_null() | (pl.col("censoring") != 0)
     tables = {
         "samples": cohort.samples,
         "markers": pl.DataFrame(
@@ -41,7 +40,7 @@ def cohort_tables(cohort: Cohort) -> dict[str, pl.DataFrame]:
         )
     name = pl.lit(cohort.name, pl.Enum([cohort.name]))
     named = {table: rows.with_columns(cohort=name) for table, rows in tables.items()}
-    return named | {"cells": pl.DataFrame(cells)}
+    return named | {"cells": pl.DataFrame(cells).filter(is_present)}
 
 
 def load_cohort(name: str, db: Database) -> Cohort:
