@@ -104,7 +104,7 @@ def stages(setting: Setting) -> Iterator[Row]:
         query = "SELECT avg(accuracy) FROM cascade_stages WHERE study = ?"
         accuracies.append(oncosift.sql(query, [name], db=db).item())
     processes, calls, peers = map(list, zip(*runs, strict=True))
-    quality = f"Mean accuracy {mean(accuracies):.3f} / {mean(peer.result['value'] for peer in peers):.3f}"
+    quality = f"Mean accuracy {mean(accuracies):.4f} / {mean(peer.result['value'] for peer in peers):.4f}"
     work = f"Eledkawy's seven stages, mean of {setting.seeds} seeds"
     yield Row(work, "`RandomizedSearchCV`", processes, calls, peers, quality)
 

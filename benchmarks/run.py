@@ -1,5 +1,6 @@
 """Run oncosift and its peers side by side, and print a Markdown table. docs/performance.md has the method."""
 
+import logging
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,7 @@ def _run(names: Sequence[str], setting: Setting) -> Iterator[list[str]]:
 @click.option("--folds", default=10, type=click.IntRange(2), help="Folds of the sift study.")
 @click.option("--repeats", default=3, type=click.IntRange(1), help="Runs of each quick piece of work.")
 def main(names: Sequence[str], python: str, seeds: int, folds: int, repeats: int) -> None:
+    logging.disable(logging.WARNING)
     print_machine()
     with tempfile.TemporaryDirectory() as folder:
         print_table(_COLUMNS, _run(names or list(ROWS), Setting(Path(folder), python, seeds, folds, repeats)))
