@@ -156,7 +156,7 @@ def _specificity(design: Design, groups: dict[str, Group], folds: list[Fold], no
 
     def controls(fold: Fold) -> int:
         group = groups[fold.subgroup]
-        return len(np.unique(group.persons[fold.train][group.labels[fold.train] == 0]))
+        return int(np.count_nonzero(np.bincount(group.persons[fold.train[group.labels[fold.train] == 0]])))
 
     fewest = min(map(controls, folds))
     wanted = (design.specificity,) if design.specificity else _SPECIFICITIES
