@@ -8,7 +8,7 @@ from oncosift.plugin import Floats, State, Training, in_blocks, learn_scaling
 from oncosift_models.linear import task_scores
 from oncosift_models.sift.evidence import relevance, shortlist
 from oncosift_models.sift.lines import bounded, fit_discriminant, fit_ridge
-from oncosift_models.sift.trees import fit_smooth_trees, load_trees, tree_logits
+from oncosift_models.sift.trees import fit_smooth_trees, tree_logits
 
 _BEND = 0.5
 _PENALTY_PER_INPUT = 0.05
@@ -25,12 +25,12 @@ def fit_origin(training: Training) -> State:
         "line": fit_ridge(bent, training, relevance(bent, training.labels), _PENALTY_PER_INPUT),
         "shortlist": columns,
         "discriminant": fit_discriminant(inputs[:, columns], training),
-        "trees": fit_smooth_trees(training.features.matrix[:, columns], training).model_to_string(),
+        "trees": fit_smooth_trees(training.features.matrix[:, columns], training),
     }
 
 
 def type_probabilities(state: State, matrix: Floats) -> Floats:
-    booster, columns = load_trees(state["trees"]), state["shortlist"]
+    booster, columns = state["trees"], state["shortlist"]
 
     def work(block: Floats) -> Floats:
         inputs = bounded(state["scaling"], block)

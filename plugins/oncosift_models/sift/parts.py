@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +10,7 @@ from oncosift_models.linear import Line, line_scores
 from oncosift_models.sift.evidence import shortlist
 from oncosift_models.sift.lines import bounded, fit_broad, fit_focused, fit_free
 from oncosift_models.sift.tails import Tails, fit_tails, tail_logits, tail_shares
-from oncosift_models.sift.trees import fit_deep_trees, fit_smooth_trees, load_trees, tree_logits, tree_shares
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
+from oncosift_models.sift.trees import fit_deep_trees, fit_smooth_trees, tree_logits, tree_shares
 
 _LINES = {"free line": fit_free, "broad line": fit_broad, "focused line": fit_focused}
 _TAILS = "tails"
@@ -29,7 +25,7 @@ class Parts:
     """The columns that the tails and the trees see."""
     lines: dict[str, Line]
     tails: dict[str, Tails]
-    trees: dict[str, "Booster"]
+    trees: dict[str, str]
 
     @classmethod
     def fit(cls, training: Training, wanted: Collection[str] = NAMES) -> "Parts":
@@ -47,10 +43,10 @@ class Parts:
 
     @classmethod
     def load(cls, state: State) -> "Parts":
-        return cls(**state | {"trees": {name: load_trees(text) for name, text in state["trees"].items()}})
+        return cls(**state)
 
     def state(self) -> State:
-        return vars(self) | {"trees": {name: trees.model_to_string() for name, trees in self.trees.items()}}
+        return vars(self)
 
     @property
     def names(self) -> list[str]:

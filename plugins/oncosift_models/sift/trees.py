@@ -1,14 +1,12 @@
 """Boosted trees, for curves and interactions."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from oncosift.plugin import Floats, Training
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
+from oncosift_models.stored_trees import raw_scores
 
 
 class _Stage(NamedTuple):
@@ -17,7 +15,7 @@ class _Stage(NamedTuple):
     learning_rate: float
 
 
-def fit_smooth_trees(matrix: Floats, training: Training) -> "Booster":
+def fit_smooth_trees(matrix: Floats, training: Training) -> str:
     """Small trees, then stumps. Random cuts add up to smooth curves, which cannot fit a plate's quirks."""
     leaves = int(np.clip(_minority(training) ** 0.5 / 4, 4, 8))
     settings = {
@@ -29,7 +27,7 @@ def fit_smooth_trees(matrix: Floats, training: Training) -> "Booster":
     return _boost(matrix, training, settings, [_Stage(150, leaves, 0.07), _Stage(150, 2, 0.15)])
 
 
-def fit_deep_trees(matrix: Floats, training: Training) -> "Booster":
+def fit_deep_trees(matrix: Floats, training: Training) -> str:
     """Greedy trees, for markers that matter only together."""
     leaves = int(np.clip(_minority(training) ** 0.5 / 1.5, 4, 31))
     settings = {
@@ -45,7 +43,7 @@ def _minority(training: Training) -> int:
     return int(len(training) - np.bincount(training.labels).max())
 
 
-def _boost(matrix: Floats, training: Training, own: dict[str, Any], stages: Sequence[_Stage]) -> "Booster":
+def _boost(matrix: Floats, training: Training, own: dict[str, Any], stages: Sequence[_Stage]) -> str:
     import lightgbm
 
     classes = len(training.classes)
@@ -70,19 +68,17 @@ def _boost(matrix: Floats, training: Training, own: dict[str, Any], stages: Sequ
         booster.reset_parameter({"num_leaves": stage.leaves, "learning_rate": stage.learning_rate})
         for _ in range(stage.trees):
             booster.update()
-    return booster
+    return booster.model_to_string()
 
 
-def load_trees(text: str) -> "Booster":
+def tree_logits(text: str, matrix: Floats) -> Floats:
+    logits = raw_scores(text, matrix)
+    return logits[:, 0] if logits.shape[1] == 1 else logits
+
+
+def tree_shares(text: str, matrix: Floats) -> Floats:
+    """Shapley values, without the constant."""
     import lightgbm
 
-    return lightgbm.Booster(model_str=text)
-
-
-def tree_logits(booster: "Booster", matrix: Floats) -> Floats:
-    return np.asarray(booster.predict(matrix, raw_score=True, num_threads=1))
-
-
-def tree_shares(booster: "Booster", matrix: Floats) -> Floats:
-    """Shapley values, without the constant."""
+    booster = lightgbm.Booster(model_str=text)
     return np.asarray(booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
