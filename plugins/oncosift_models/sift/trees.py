@@ -22,7 +22,8 @@ def fit_smooth_trees(matrix: Floats, training: Training) -> str:
         "extra_trees": True,
         "feature_fraction": float(np.clip(2 / matrix.shape[1], 0.3, 1)),
         "min_data_in_leaf": int(np.clip(len(training) // 30, 3, 10)),
-        "max_bin": 63,
+        # A bin must hold far under 1% of a large cohort, or its ties would straddle the threshold.
+        "max_bin": int(np.clip(len(training) // 50, 63, 511)),
     }
     return _boost(matrix, training, settings, [_Stage(150, leaves, 0.07), _Stage(150, 2, 0.15)])
 
@@ -32,7 +33,7 @@ def fit_deep_trees(matrix: Floats, training: Training) -> str:
     leaves = int(np.clip(_minority(training) ** 0.5 / 1.5, 4, 31))
     settings = {
         "min_data_in_leaf": int(np.clip(len(training) // 15, 3, 20)),
-        "max_bin": int(np.clip(len(training) // 50, 15, 63)),
+        "max_bin": int(np.clip(len(training) // 50, 15, 511)),
         "lambda_l2": 1,
     }
     return _boost(matrix, training, settings, [_Stage(50, leaves, 0.2)])
