@@ -11,6 +11,7 @@ from oncosift_models.lean import lean, leans, person_folds
 from oncosift_models.lgbm_ensemble.boosting import Binned, Trial, balanced_accuracy, log_probabilities
 from oncosift_models.lgbm_ensemble.selection import Rows
 from oncosift_models.linear import task_scores
+from oncosift_models.stored_trees import path_shares
 
 _LEAST_WEIGHT = 1e-3
 
@@ -65,11 +66,5 @@ class Members:
         return task_scores(reduce(np.logaddexp, shares), self.task) + self.offset
 
     def explain(self, matrix: Floats) -> Floats:
-        """The weighted mean SHAP values, in log-odds."""
-        from lightgbm import Booster
-
-        shares = np.zeros(matrix.shape)
-        for text, weight in zip(self.boosters, self.weights, strict=True):
-            booster = Booster(model_str=text)
-            shares += weight * np.asarray(booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
-        return shares
+        """The members' weighted mean shares, in log-odds."""
+        return np.average([path_shares(booster, matrix) for booster in self.boosters], 0, self.weights)

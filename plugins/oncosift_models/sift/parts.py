@@ -10,7 +10,8 @@ from oncosift_models.linear import Line, line_scores
 from oncosift_models.sift.evidence import shortlist
 from oncosift_models.sift.lines import bounded, fit_broad, fit_focused, fit_free
 from oncosift_models.sift.tails import Tails, fit_tails, tail_logits, tail_shares
-from oncosift_models.sift.trees import fit_deep_trees, fit_smooth_trees, tree_logits, tree_shares
+from oncosift_models.sift.trees import fit_deep_trees, fit_smooth_trees, tree_logits
+from oncosift_models.stored_trees import path_shares
 
 _LINES = {"free line": fit_free, "broad line": fit_broad, "focused line": fit_focused}
 _TAILS = "tails"
@@ -74,7 +75,7 @@ class Parts:
             for name, tails in self.tails.items():
                 shares[:, self.shortlist] += weights[name] * tail_shares(tails, narrow)
             for name, trees in self.trees.items():
-                shares[:, self.shortlist] += weights[name] * tree_shares(trees, narrow)
+                shares[:, self.shortlist] += weights[name] * path_shares(trees, narrow)
             return shares
 
         return in_blocks(work, matrix, matrix.shape[1])

@@ -75,11 +75,3 @@ def _boost(matrix: Floats, training: Training, own: dict[str, Any], stages: Sequ
 def tree_logits(text: str, matrix: Floats) -> Floats:
     logits = raw_scores(text, matrix)
     return logits[:, 0] if logits.shape[1] == 1 else logits
-
-
-def tree_shares(text: str, matrix: Floats) -> Floats:
-    """Shapley values, without the constant."""
-    import lightgbm
-
-    booster = lightgbm.Booster(model_str=text)
-    return np.asarray(booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
