@@ -42,7 +42,7 @@ class CombinedThreshold(Model):
     name = "combined-threshold"
     runs_by_default = True
     keeps_own_cut = True
-    sees_filled = True
+    sees_measured = True
 
     cutoffs: dict[str, str | float] = field(default_factory=_WANG.copy)
     """By marker, as in `{CEA = "5 ng/mL"}`. A bare number is in the unit that the cohort uses."""
@@ -114,8 +114,11 @@ def _parse(marker: str, cutoff: str | float) -> tuple[float, str | None]:
 
 def _log_ratios(state: State, features: Features) -> Floats:
     used = features.select(state["places"])
-    ratios = np.where(used.censoring == BELOW, 0, used.matrix / state["cutoffs"])
-    # A filled cell keeps its drawn value up to the cut-off. Dropping it would reveal who was tested.
-    ratios = np.where(used.filled, np.minimum(ratios, 1), ratios)
+    shown = np.where(used.censoring == BELOW, 0, used.matrix / state["cutoffs"])
+    measured = shown if used.measured is None else used.measured / state["cutoffs"]
+    # The lab's result alone makes the call. Under the cut-off the host's value ranks the samples, since a gap
+    # or a limit would reveal who was tested, and on which plate.
+    high = np.where(np.isfinite(measured), measured, np.maximum(shown, 1 + _LEAST_RATIO))
+    ratios = np.where(measured > 1, high, np.minimum(shown, 1))
     logs: Floats = np.log(np.maximum(ratios, _LEAST_RATIO))
     return logs

@@ -75,7 +75,9 @@ FAULTS = [
     ("missing values", fitting(lambda _, training: {"centre": 1 / np.ptp(training.features.matrix, axis=0)})),
     (
         "missing values",
-        scoring(lambda scores, features: scores - features.filled.sum(axis=1), sees_filled=True),
+        scoring(
+            lambda scores, features: scores - np.isnan(features.measured).sum(axis=1), sees_measured=True
+        ),
     ),
     ("negative values", scoring(lambda _, features: np.log(features.matrix).sum(axis=1))),
     ("tiny cohorts", fitting(lambda _, training: {"centre": training.features.matrix[40]})),

@@ -31,8 +31,9 @@ def test_spellings_match_units_convert_and_the_cutoff_itself_is_normal(features)
 
 def test_a_censored_or_filled_cell_is_never_high(features):
     features.censoring[1, 0] = BELOW
-    features.filled[2, 1] = features.filled[3, 0] = True
-    scores, _ = scored(CombinedThreshold(), features)
+    measured = VALUES.copy()
+    measured[1, 0], measured[2, 1], measured[3, 0] = -np.inf, np.nan, np.nan
+    scores, _ = scored(CombinedThreshold(), replace(features, measured=measured))
     assert (scores <= 0).all()
     assert scores[3] == pytest.approx(np.log(0.1))
 

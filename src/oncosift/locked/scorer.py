@@ -63,13 +63,16 @@ class Scorer:
 
     def features(self, cohort: Cohort) -> Features:
         """An input that the model ignores takes the controls' median."""
-        own = self.preparation.features(cohort, False, self.model.sees_filled)
+        own = self.preparation.features(cohort, False, self.model.sees_measured)
         if own.columns == self.columns:
             return own
         wide = Features.of(np.tile(self.quartiles[1], (len(own), 1)), self.columns)
         wide.matrix[:, self.places], wide.censoring[:, self.places] = own.matrix, own.censoring
-        wide.filled[:, self.places] = own.filled
-        return wide
+        if own.measured is None:
+            return wide
+        measured = np.full(wide.matrix.shape, np.nan)
+        measured[:, self.places] = own.measured
+        return replace(wide, measured=measured)
 
     def shares(self, features: Features) -> Floats:
         """Rows by `places`: what each input adds to each detection score."""
@@ -85,8 +88,7 @@ class Scorer:
         rows, falls = np.arange(len(features)), np.zeros(features.matrix.shape)
         scores = self.lock.scores(self.model, features)
         for suspects in np.argsort(-oddness, axis=1, kind="stable")[:, :_MOST_SUSPECTS].T:
-            calmed = features.take(rows)
-            calmed.matrix[rows, suspects], calmed.censoring[rows, suspects] = middle[suspects], 0
+            calmed = _changed(features, (rows, suspects), middle[suspects], 0)
             falls[rows, suspects] = scores - self.lock.scores(self.model, calmed)
         return falls
 
@@ -120,11 +122,19 @@ class Scorer:
             return set()
         reach = _FAR * (1 + np.abs(features.matrix[:, suspects]).max(axis=0))
         for values, side in ((reach, 0), (-reach, BELOW), (features.matrix[::-1, suspects], 0)):
-            pushed = features.take(np.arange(len(features)))
-            pushed.matrix[:, suspects], pushed.censoring[:, suspects] = values, side
+            pushed = _changed(features, (slice(None), suspects), values, side)
             with np.errstate(all="ignore"):
                 is_same = np.array_equal(self.model.score(self.lock.state, pushed), scores)
             if not is_same:
                 halves = np.array_split(suspects, 2) if len(suspects) > 1 else []
                 return {place for half in halves for place in self._ignored(features, scores, half)}
         return set(suspects.tolist())
+
+
+def _changed(features: Features, cells: tuple[Ints | slice, Ints], values: Floats, side: int) -> Features:
+    """A copy with other results in these cells."""
+    copy = features.take(np.arange(len(features)))
+    copy.matrix[cells], copy.censoring[cells] = values, side
+    if copy.measured is not None:
+        copy.measured[cells] = side * np.inf if side else values
+    return copy

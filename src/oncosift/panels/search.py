@@ -63,7 +63,7 @@ def _training(plan: Plan, menu: Menu, fold: Fold) -> Training:
     group, design = plan.groups[fold.subgroup], plan.design
     contender = plan.contenders[0].variant("", menu.markers)
     preparation = Preparation.learn(group, fold.train, contender.inputs(group.cohort, design), design)
-    features = preparation.features(group.cohort.take(fold.kept), True, contender.model.sees_filled)
+    features = preparation.features(group.cohort.take(fold.kept), True, contender.model.sees_measured)
     training, _ = subsample(group.training(features, fold.kept, design, fold.seed(design.seed)), MOST_ROWS)
     if not training.folds:
         raise OncosiftError("A training part has too few people to compare panels on. Use more --folds.")

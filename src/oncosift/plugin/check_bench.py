@@ -92,7 +92,8 @@ class Bench:
         """Read-only, since the host shares one matrix between threads."""
         matrix = features.matrix.view()
         matrix.flags.writeable = False
-        return replace(features, matrix=matrix, filled=features.filled & self.model.sees_filled)
+        measured = matrix if features.measured is None else features.measured
+        return replace(features, matrix=matrix, measured=measured if self.model.sees_measured else None)
 
 
 def stored(fitted: Fitted) -> Fitted:
@@ -100,5 +101,5 @@ def stored(fitted: Fitted) -> Fitted:
 
 
 def with_cells(training: Training, **arrays: Any) -> Training:
-    """The cohort with another `matrix`, `censoring` or `filled`."""
+    """The cohort with another `matrix`, `censoring` or `measured`."""
     return replace(training, features=replace(training.features, **arrays))

@@ -63,18 +63,24 @@ def row_order(bench: Bench) -> None:
 
 
 def missing_values(bench: Bench) -> None:
-    """Allow for tied and constant inputs, which filled and censored cells leave. Never score `filled`."""
+    """Allow for tied and constant inputs, which filled and censored cells leave. Never score a gap."""
     cohort = bench.cohort()
     values, limits = cohort.features.matrix, np.median(cohort.features.matrix, axis=0)
     censoring = np.where(values < limits, BELOW, 0).astype(np.int8)
     for blank in (np.arange(len(limits)) == 0, np.ones(len(limits), bool)):
         filled = np.broadcast_to(blank, values.shape)
         matrix = np.where(filled, 1.0, np.maximum(values, limits))
-        bench.try_on(with_cells(cohort, matrix=matrix, censoring=censoring * ~filled, filled=filled))
-    if bench.model.sees_filled and bench.task == "detection":
+        measured = np.select([filled, censoring == BELOW], [np.nan, -np.inf], values)
+        bench.try_on(with_cells(cohort, matrix=matrix, censoring=censoring * ~filled, measured=measured))
+    if bench.model.sees_measured and bench.task == "detection":
         noise = [bench.cohort((200, 200), effect=0, seed=seed) for seed in (0, 1)]
         gaps = np.random.default_rng(0).random(noise[0].features.matrix.shape) < 0.7
-        seen, unseen = (with_cells(part, filled=gaps & (part.labels[:, None] == 0)) for part in noise)
+        seen, unseen = (
+            with_cells(
+                part, measured=np.where(gaps & (part.labels[:, None] == 0), np.nan, part.features.matrix)
+            )
+            for part in noise
+        )
         found = auc(bench.score(bench.fit(seen), unseen), unseen.labels)
         require(abs(found - 0.5) < 0.12, f"The AUC is {found:.2f} from which cells were missing alone")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from oncosift.arrays import Bools, Censoring, Floats, Ints
+from oncosift.arrays import Censoring, Floats, Ints
 
 
 class Column(NamedTuple):
@@ -27,14 +27,14 @@ class Features:
     """Rows by columns. Never write to it."""
     censoring: Censoring
     """Rows by columns: `BELOW` or `ABOVE` where the cell lies beyond a limit of detection, else 0."""
-    filled: Bools
-    """Rows by columns: cells that the host filled in. All false unless the model sets `sees_filled`."""
+    measured: Floats | None = None
+    """Only with `sees_measured`: the lab's own results. NaN is missing, and -inf or inf is beyond a limit."""
 
     @classmethod
     def of(cls, matrix: Floats, columns: Sequence[Column] | None = None) -> "Features":
-        """Features with no censored or filled cell, as for a test."""
+        """Features with no censored cell, as for a test."""
         named = tuple(columns or (Column(f"marker {place + 1}") for place in range(matrix.shape[1])))
-        return cls(named, matrix, np.zeros(matrix.shape, np.int8), np.zeros(matrix.shape, bool))
+        return cls(named, matrix, np.zeros(matrix.shape, np.int8))
 
     @cached_property
     def table(self) -> pa.Table:
@@ -53,9 +53,11 @@ class Features:
         return len(self.matrix)
 
     def take(self, rows: Ints) -> "Features":
-        return Features(self.columns, self.matrix[rows], self.censoring[rows], self.filled[rows])
+        return self._part(self.columns, rows)
 
     def select(self, places: Sequence[int]) -> "Features":
-        kept = list(places)
-        columns = tuple(self.columns[place] for place in kept)
-        return Features(columns, self.matrix[:, kept], self.censoring[:, kept], self.filled[:, kept])
+        return self._part(tuple(self.columns[place] for place in places), (slice(None), list(places)))
+
+    def _part(self, columns: tuple[Column, ...], cells: Ints | tuple[slice, list[int]]) -> "Features":
+        measured = None if self.measured is None else self.measured[cells]
+        return Features(columns, self.matrix[cells], self.censoring[cells], measured)

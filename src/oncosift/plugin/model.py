@@ -37,8 +37,8 @@ class Model:
     """Call samples by `cut` even where the study locks thresholds."""
     keeps_training_rows: ClassVar[bool] = False
     """The state holds patients' values, so an export must say so."""
-    sees_filled: ClassVar[bool] = False
-    """Reveal `Features.filled`. Only for fixed rules: a fitted model would learn who was tested."""
+    sees_measured: ClassVar[bool] = False
+    """Give `Features.measured`. Only for fixed rules: a fitted model would learn gaps and limits."""
 
     def fit(self, training: Training) -> State | Fitted:
         """Scale, select, tune and fit. Use one thread, and no randomness but `training.seed`."""

@@ -6,12 +6,13 @@ factors. That distribution is smoothed hard: a model would learn any quirk of it
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from oncosift.arrays import Bools, Floats, Ints
+from oncosift.arrays import ABOVE, Bools, Censoring, Floats, Ints
 
 _QUANTILES = 200
 _KNOTS = np.array([0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97])
@@ -20,6 +21,9 @@ _LEAST_NOISE = 0.005
 _REFINEMENTS = 15
 _ROWS_FOR_FACTORS = 3000
 _ROWS_AT_ONCE = 20_000
+
+Bounds: TypeAlias = tuple[Floats, Censoring]
+"""Each cell's limit, and the side of it on which the cell lies, or 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +51,10 @@ class Filler:
     def take(self, markers: Ints) -> "Filler":
         return Filler(self.quantiles[:, markers], self.loadings[markers], self.noise[markers])
 
-    def fill(self, values: Floats, is_training: bool = False, ceilings: Floats | None = None) -> Floats:
+    def fill(self, values: Floats, is_training: bool = False, bounds: Bounds | None = None) -> Floats:
         """A row's draws depend on its own results alone. In training, even equal rows draw apart.
 
-        A missing cell that has a finite ceiling is drawn from under it.
+        A missing cell that has a side in `bounds` is drawn from that side of its limit.
         """
         is_missing = np.isnan(values)
         if len(self.quantiles) == 1:
@@ -60,23 +64,27 @@ class Filler:
             rows = gappy[start : start + _ROWS_AT_ONCE]
             keys = _row_keys(values[rows]) + (rows.astype(np.uint64) if is_training else np.uint64(0))
             row, marker = np.nonzero(is_missing[rows])
-            scores = self._draw(values[rows], keys, None if ceilings is None else ceilings[rows])
+            scores = self._draw(values[rows], keys, bounds and (bounds[0][rows], bounds[1][rows]))
             filled[rows[row], marker] = self._values(scores[row, marker], marker)
-        return filled
+        # No control may have reached an upper limit, and then no draw does.
+        return filled if bounds is None else np.where(bounds[1] == ABOVE, np.fmax(filled, bounds[0]), filled)
 
-    def _draw(self, values: Floats, keys: NDArray[np.uint64], ceilings: Floats | None) -> Floats:
+    def _draw(self, values: Floats, keys: NDArray[np.uint64], bounds: Bounds | None) -> Floats:
         """A normal score for every cell, given the row's measured ones."""
         markers, factors = self.loadings.shape
         normal = _normals(keys, markers + factors)
         means, covariances = _posterior(_normal_scores(values, self.quantiles), self.loadings, self.noise)
         drawn = means + (np.linalg.cholesky(covariances) @ normal[:, markers:, None])[:, :, 0]
         scores: Floats = drawn @ self.loadings.T + np.sqrt(self.noise) * normal[:, :markers]
-        if ceilings is not None:
-            row, marker = np.nonzero(np.isfinite(ceilings))
+        if bounds is not None:
+            limits, sides = bounds
+            row, marker = np.nonzero(sides)
             own = self.loadings[marker]
             mean = (means[row] * own).sum(axis=1)
             spread = np.sqrt(np.einsum("ij,ijk,ik->i", own, covariances[row], own) + self.noise[marker])
-            under = ndtr((_normal_scores(ceilings, self.quantiles)[row, marker] - mean) / spread)
+            # A negative spread mirrors the draw, so that it lands above the limit.
+            spread *= -sides[row, marker]
+            under = ndtr((_normal_scores(limits, self.quantiles)[row, marker] - mean) / spread)
             scores[row, marker] = mean + spread * ndtri(under * ndtr((scores[row, marker] - mean) / spread))
         return scores
 

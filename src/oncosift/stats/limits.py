@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy.special import stdtr
 
 from oncosift.arrays import ABOVE, BELOW, Bools, Censoring, Floats, Ints
 
 _TRACKING_P = 0.1
 _NEAR = 0.15
+_LEAST_SUPPORT = 0.25
 # With fewer batches a rank correlation across them could miss even a perfect trend.
 _BATCHES_FOR_A_TREND = 10
 
@@ -22,8 +24,9 @@ class Limits:
     high: Floats
     clamps_low: Bools
     clamps_high: Bools
-    redraws: Bools
-    """Whether `low` is the usual plate's limit, so that a cell under a higher one is drawn afresh."""
+    redraws_low: Bools
+    redraws_high: Bools
+    """Whether a cell whose own limit lies inside `low` or `high` is drawn afresh."""
     keeps_recorded: bool
 
     @classmethod
@@ -39,19 +42,23 @@ class Limits:
         least, most = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
         margin = 0.1 * np.where(most > least, most - least, 1)
         edges = {BELOW: np.where(least > 0, least / 2, least - margin), ABOVE: most + margin}
-        clamps = {side: np.zeros(values.shape[1], bool) for side in edges}
-        redraws = np.zeros(values.shape[1], bool)
+        clamps, redraws = ({side: np.zeros(values.shape[1], bool) for side in edges} for _ in range(2))
         for side in edges if policy in ("auto", "clamp") else ():
             is_limit = (censoring == side) & ~np.isnan(values)
             for marker in np.flatnonzero(is_limit.any(axis=0)):
                 rows = np.flatnonzero(is_limit[:, marker])
                 limits = values[rows, marker]
-                if policy == "clamp" or _tracks_outcome(limits, rows, labels, batches):
-                    clamps[side][marker] = True
-                    edges[side][marker] = limits.max() if side == BELOW else limits.min()
-                    if side == BELOW and policy == "auto" and draws:
-                        edges[side][marker], redraws[marker] = _usual_limit(limits, batches[rows]), True
-        return cls(edges[BELOW], edges[ABOVE], clamps[BELOW], clamps[ABOVE], redraws, policy == "as-recorded")
+                if policy == "auto":
+                    if not _tracks_outcome(limits, rows, labels, batches):
+                        continue
+                    limits = batch_limits(values[:, marker], censoring[:, marker], batches, side)
+                    limits, redraws[side][marker] = limits[~np.isnan(limits)], draws
+                if len(limits):
+                    # Negated, an upper limit is a lower one.
+                    choose = _usual_limit if redraws[side][marker] else np.max
+                    edges[side][marker], clamps[side][marker] = -side * choose(-side * limits), True
+        (low, high), is_recorded = edges.values(), policy == "as-recorded"
+        return cls(low, high, clamps[BELOW], clamps[ABOVE], redraws[BELOW], redraws[ABOVE], is_recorded)
 
     def take(self, markers: Ints) -> "Limits":
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
@@ -59,8 +66,9 @@ class Limits:
         return replace(self, **kept)
 
     def to_redraw(self, values: Floats, censoring: Censoring) -> Bools:
-        """The cells known only to lie under a limit that is higher than the usual one."""
-        return np.asarray(self.redraws & (censoring == BELOW) & (values > self.low))
+        """The cells known only to lie beyond a limit that is poorer than the usual one."""
+        is_low = self.redraws_low & (censoring == BELOW) & (values > self.low)
+        return np.asarray(is_low | (self.redraws_high & (censoring == ABOVE) & (values < self.high)))
 
     def apply(self, values: Floats, censoring: Censoring) -> tuple[Floats, Censoring]:
         """The values and censoring that a model may see. A cell to redraw comes back missing."""
@@ -74,18 +82,33 @@ class Limits:
         if self.keeps_recorded:
             hidden = np.where(np.isnan(values), hidden, values)
         mask = is_high.astype(np.int8) - is_low.astype(np.int8)
-        if self.redraws.any():
+        if self.redraws_low.any() or self.redraws_high.any():
             is_open = self.to_redraw(values, censoring) & ~is_erased
             hidden[is_open], mask[is_open] = np.nan, 0
         return hidden, mask
 
 
-def _usual_limit(limits: Floats, batches: Ints) -> float:
+def batch_limits(values: Floats, censoring: Censoring, batches: Ints, side: int) -> Floats:
+    """Each batch's poorest limit on this side of one marker, or NaN.
+
+    A limit that many of the batch's own results lie beyond is not the batch's: it is a diluted sample's.
+    """
+    cells = pl.DataFrame({"value": -side * values, "side": censoring, "batch": batches}).drop_nans()
+    is_limit = pl.col("side") == side
+    as_poor = is_limit.cum_sum(reverse=True).over("batch")
+    beyond = (pl.col("side") == 0).cum_sum().over("batch")
+    kept = cells.sort("value", "side", descending=[False, side == ABOVE]).filter(
+        is_limit & (as_poor >= _LEAST_SUPPORT * beyond)
+    )
+    limits = np.full(batches.max() + 1, np.nan)
+    np.fmax.at(limits, kept["batch"].to_numpy(), kept["value"].to_numpy())
+    return -side * limits
+
+
+def _usual_limit(limits: Floats) -> float:
     """The highest limit among the plates near the median one. A few poor plates then cost only themselves."""
-    highest = np.full(batches.max() + 1, np.nan)
-    np.fmax.at(highest, batches, limits)
-    middle = np.nanquantile(highest, 0.5, method="lower")
-    return float(highest[highest <= middle + _NEAR * abs(middle)].max())
+    middle = np.quantile(limits, 0.5, method="lower")
+    return float(limits[limits <= middle + _NEAR * abs(middle)].max())
 
 
 def _tracks_outcome(limits: Floats, rows: Ints, labels: Ints, batches: Ints) -> bool:

@@ -108,8 +108,8 @@ def _fit(plans: Sequence[Plan], task: _Task) -> Outcome:
 def _fold_features(group: Group, fold: Fold, preparation: Preparation) -> tuple[Features, Features]:
     """Those of the training and the held-out rows. A fold's models run in a row, so they share this work."""
     return (
-        preparation.features(group.cohort.take(fold.train), is_training=True, shows_filled=True),
-        preparation.features(group.cohort.take(fold.test), is_training=False, shows_filled=True),
+        preparation.features(group.cohort.take(fold.train), is_training=True),
+        preparation.features(group.cohort.take(fold.test)),
     )
 
 
@@ -121,9 +121,12 @@ def fit_fold(
     # Each model gets copies, so that one which writes to its features cannot change another's.
     features, held_out = (
         Features(
-            each.columns, each.matrix.copy("K"), each.censoring.copy("K"), each.filled & model.sees_filled
+            each.columns,
+            each.matrix.copy("K"),
+            each.censoring.copy("K"),
+            preparation.inputs.measured(group.cohort.take(rows)) if model.sees_measured else None,
         )
-        for each in _fold_features(group, fold, preparation)
+        for each, rows in zip(_fold_features(group, fold, preparation), (fold.train, fold.test), strict=True)
     )
     training = group.training(features, fold.train, plan.design, fold.seed(plan.design.seed))
     kept = np.searchsorted(fold.train, fold.kept)

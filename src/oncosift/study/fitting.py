@@ -17,8 +17,11 @@ from oncosift.study.design import Design
 from oncosift.study.smote import oversample
 
 _ONLY_IN = {
-    "female": re.compile(r"ovar|cervi[xc]|uter(us|ine)|endometri|vulva|vagina|fallopian|gyna?ecolog", re.I),
-    "male": re.compile(r"prostat|\btest[ie][sc]|peni(s|le)", re.I),
+    "female": re.compile(
+        r"ovar|cervi[xc]|uter(us|ine)|endometri|vulva|vagina|fallopian|gyna?ecolog|\b([hl]gso?c|eoc|ovca|ucec|cesc)\b",
+        re.I,
+    ),
+    "male": re.compile(r"prostat|\btest[ie][sc]|peni(s|le)|\b(prad|m?crpc|tgct)\b", re.I),
 }
 
 

@@ -108,3 +108,8 @@ class Inputs:
             return cohort.values, cohort.censoring
         values = np.hstack([cohort.values, *(covariate.encode(cohort) for covariate in self.covariates)])
         return values, np.pad(cohort.censoring, ((0, 0), (0, values.shape[1] - len(self.markers))))
+
+    def measured(self, cohort: Cohort) -> Floats:
+        """What `Features.measured` holds."""
+        values, censoring = self.read(cohort)
+        return np.where(censoring == 0, values, np.copysign(np.inf, censoring))

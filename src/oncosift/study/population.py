@@ -124,6 +124,16 @@ def _measured(population: Population, group: Cohort, where: str) -> Cohort:
     if absent:
         population.notes.append(f"Not measured{where}: {listing(absent)}.")
         group = group.select([marker for marker in group.markers if marker not in set(absent)])
+    sexes = [group.samples["sex"].eq_missing(sex).to_numpy() for sex in ("female", "male")]
+    if min(map(np.count_nonzero, sexes)) >= 2 * FEWEST_PEOPLE and not has_result.all():
+        women, men = (group.has_result[rows].any(axis=0) for rows in sexes)
+        if one_sided := [
+            marker for marker, differs in zip(group.markers, women != men, strict=True) if differs
+        ]:
+            population.notes.append(
+                f"Measured in one sex only, and so made up for the other: {listing(one_sided)}. "
+                "--by sex gives each sex a test on its own markers."
+            )
     return population.keep(group, np.any(has_result, axis=1), f"with no result{where}")
 
 
