@@ -190,3 +190,38 @@ def test_output_never_overwrites_what_matters(cli, lab, model, samples, output):
     result = cli("predict", "model.csv", "new.csv", "--output", output, "--db", "store.csv", fails=True)
     assert "would be overwritten" in result.stderr
     assert Path(output).read_bytes() == before
+
+
+def test_the_cohorts_codes_keep_their_meaning_unless_given_another(lab, samples, predict):
+    oncosift.ingest(
+        lab / "first.csv", name="c", outcome="diagnosis", case="cancer", missing="9999", below="ND"
+    )
+    oncosift.run("c", name="s", model="logistic", folds=2, baselines=False, hold_out="people")
+    oncosift.export("s", "coded.model")
+    coded = samples.head(2).with_columns(pl.Series("CEA (ng/mL)", ["9999", "ND"]))
+    results, _ = predict("coded.model", coded)
+    assert results["reason"].is_null().all()
+    assert results["filled"].str.contains("CEA").fill_null(False).to_list() == [True, False]
+    assert (
+        predict("coded.model", coded, "--missing", "nd")[0]["filled"]
+        .str.contains("CEA")
+        .all(ignore_nulls=False)
+    )
+
+
+def test_a_driver_that_was_blank_says_so(model, samples, predict):
+    blank = samples.with_columns(pl.lit(None, pl.String).alias("CEA (ng/mL)"))
+    drivers = predict(model, blank, "--explain", "all")[0]["drivers"].str.split("; ").explode().drop_nulls()
+    assert drivers.str.starts_with("CEA").any()
+    assert drivers.filter(drivers.str.starts_with("CEA")).str.ends_with("filled in)").all()
+
+
+@pytest.mark.parametrize("name", ["precious.csv", "precious.parquet"])
+def test_results_replace_earlier_results_and_no_other_table(lab, model, samples, cli, name):
+    arguments = "predict", model, lab / "first.csv", "--output", name
+    cli(*arguments)
+    cli(*arguments)
+    (samples.write_csv if name.endswith("csv") else samples.write_parquet)(name)
+    before = Path(name).read_bytes()
+    assert "is not an earlier file of results" in cli(*arguments, fails=True).stderr
+    assert Path(name).read_bytes() == before

@@ -122,3 +122,16 @@ def test_cohen_to_hinestrosa(data):
     oncosift.run("cohen", name="paper", models=["lgbm-ensemble"], **published, **split)
     assert oncosift.validate("paper", on="vesicles", markers=PAPER.split())["auc"].item() > 0.79
     assert scores("paper/on-vesicles", "lgbm-ensemble").height == 550
+
+
+@pytest.mark.parametrize("are_same_people", [True, False])
+def test_second_draws_of_the_training_people_are_no_outside_cohort(cli, are_same_people):
+    random = np.random.default_rng(0)
+    own = random.normal(size=(120, 5))
+    for name, levels in (("early", own), ("late", own if are_same_people else random.normal(size=own.shape))):
+        draws = pl.DataFrame(np.exp(levels + 0.5 * random.normal(size=own.shape)), list("ABCDE"))
+        people = {"patient_id": np.arange(120), "diagnosis": ["cancer", "control"] * 60}
+        store(draws.hstack(pl.DataFrame(people)), name)
+    oncosift.run("early", name="s", model="logistic", folds=2, baselines=False)
+    said = " ".join(cli("validate", "s", "--on", "late", fails=are_same_people).output.split())
+    assert ("repeat people of the training cohort" if are_same_people else "also in 'early'") in said

@@ -30,6 +30,8 @@ class Record:
     is_baseline: bool
     cohort: str
     fingerprint: str
+    codes: dict[str, list[str]]
+    """The cohort's own spellings of `missing`, `below` and `above`, which new files are read with too."""
     samples: int
     design: Design
     evaluation: str

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import polars as pl
 
-from oncosift.arrays import Bools
+from oncosift.arrays import BELOW, Bools
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
 from oncosift.lists import listing
@@ -17,6 +17,9 @@ from oncosift.stats.duplicates import duplicate_groups
 from oncosift.study.contenders import Contender
 from oncosift.study.inputs import DEMOGRAPHICS, find_markers
 from oncosift.units import unit_factor
+
+_FEWEST_PAIRS = 8
+_LEAST_LIKENESS = 0.1
 
 
 def shared_markers(training: Cohort, other: Cohort) -> tuple[list[str], list[str]]:
@@ -85,7 +88,7 @@ def narrow_contender(study: StoredStudy, name: str, notes: list[str]) -> Contend
 
 
 def seen_in_training(training: Cohort, other: Cohort) -> Bools:
-    """The other cohort's samples that repeat a training sample's results, and all samples of those people."""
+    """The other cohort's samples whose person was in training, as their results or their ID show."""
     markers = shared_markers(training, other)[0]
     ours = training.select(markers)
     theirs = in_units(other, dict(zip(markers, ours.units, strict=True)), assume_units=True)
@@ -102,4 +105,23 @@ def seen_in_training(training: Cohort, other: Cohort) -> Bools:
     is_equal = (left == right) | (np.isnan(left) & np.isnan(right))
     is_seen[second[is_equal.all(axis=1) & ~np.isnan(left).all(axis=1)]] = True
     people = other.samples["person_id"]
+    firsts = [each.samples.with_row_index().unique("person_id", keep="first") for each in (ours, theirs)]
+    pairs = firsts[0].join(firsts[1], "person_id").sort("index")
+    first, second = pairs.select("index", "index_right").to_numpy().T
+    if _resemble(ours.take(first), theirs.take(second)):
+        is_seen[second] = True
     return people.is_in(people.filter(is_seen).implode()).to_numpy()
+
+
+def _resemble(left: Cohort, right: Cohort) -> bool:
+    """Whether paired samples are alike beyond their outcomes. Equal IDs alone may be chance."""
+    if len(left.samples) < _FEWEST_PAIRS:
+        return False
+    ranks = []
+    for cohort in (left, right):
+        results = pl.DataFrame(np.where(cohort.censoring == BELOW, -np.inf, cohort.values)).fill_nan(None)
+        centred = (pl.all().rank() - (pl.all().count() + 1) / 2) / pl.all().count()
+        ranks.append(results.select(centred.over(cohort.samples["is_case"]).fill_null(0)).to_numpy())
+    # Ranks spread evenly over a width of 1 have the variance 1 / 12, so the mean of this is a correlation.
+    likeness = 12 * (ranks[0] * ranks[1]).mean(axis=1)
+    return bool(likeness.mean() > max(_LEAST_LIKENESS, 3.5 * likeness.std(ddof=1) / len(likeness) ** 0.5))

@@ -1,6 +1,8 @@
 """Score new samples with a locked model, and say all that bears on each result."""
 
 import logging
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +44,11 @@ def predict(
     if locked.main.is_origin and scoring.prevalence:
         raise OncosiftError("An origin model gives no risk of cancer. Leave --prevalence out.")
     inputs = [*files_in(data), *filter(None, [locked.path, reading.get("spec")])]
+    replaces = "an earlier file of results", _holds_no_data
     target = (
-        None if output is None else check_output(output, TABLE_SUFFIXES, inputs=inputs, warehouse=locate(db))
+        None
+        if output is None
+        else check_output(output, TABLE_SUFFIXES, inputs=inputs, warehouse=locate(db), replaces=replaces)
     )
     parts, cohort = read([locked.main, *filter(None, [locked.origin])], data, reading)
     bound = [bind(part, cohort, scoring.assume_units) for part in parts]
@@ -73,6 +78,17 @@ def predict(
         write_table(results, target)
         log.info("Wrote %s.", target)
     return results
+
+
+def _holds_no_data(path: Path) -> bool:
+    """Any table but one of our own may be the only copy of a lab's results."""
+    with path.open("rb") as file:
+        header = file.readline(1 << 20)
+    columns = set(re.split(r"[,;\t]", header.decode(errors="replace").strip()))
+    if header.startswith(b"PAR1"):
+        with suppress(pl.exceptions.PolarsError):
+            columns = set(pl.read_parquet_schema(path))
+    return len(columns) < 2 or {"reason", "filled", "evaluation"} <= columns
 
 
 def _with_drift(frozen: Frozen, cohort: Cohort, results: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,8 @@ import polars as pl
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
 from oncosift.ingestion import as_frame, read_samples
+from oncosift.ingestion.names import label_key
+from oncosift.ingestion.spec import resolve
 from oncosift.lists import listing
 from oncosift.locked.binding import for_groups_in
 from oncosift.locked.frozen import Frozen
@@ -25,7 +27,7 @@ def files_in(data: object) -> list[str | Path]:
 
 def read(parts: Sequence[Frozen], data: Any, options: Mapping[str, Any]) -> tuple[list[Frozen], Cohort]:
     """The samples, and the models less any group whose markers are absent along with its samples."""
-    source = files_in(data) or as_frame(data)
+    source, options = files_in(data) or as_frame(data), _with_codes(parts[0], options)
     try:
         return list(parts), _read(source, parts, _markers(parts), options)
     except OncosiftError as error:
@@ -39,6 +41,18 @@ def read(parts: Sequence[Frozen], data: Any, options: Mapping[str, Any]) -> tupl
             raise error from None
     present = [for_groups_in(part, facts) for part in parts]
     return present, _read(source, present, _markers(present), options)
+
+
+def _with_codes(frozen: Frozen, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A code such as 9999 keeps the meaning that it had in training, unless it is given another."""
+    typed = {key: options.get(key) for key in frozen.record.codes}
+    spec = resolve(options.get("preset"), options.get("spec"), typed)
+    taken = {label_key(code) for key in frozen.record.codes for code in spec.named(key)}
+    inherited = {
+        key: [*spec.named(key), *(code for code in codes if label_key(code) not in taken)]
+        for key, codes in frozen.record.codes.items()
+    }
+    return {**options, **inherited}
 
 
 def _markers(parts: Sequence[Frozen]) -> list[str]:

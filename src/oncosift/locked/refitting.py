@@ -1,6 +1,7 @@
 """Fit a stored study's models again, on all of its samples, by the code that the study used."""
 
 import json
+import tomllib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -41,6 +42,7 @@ class StoredStudy:
     performance: pl.DataFrame
     cohort: Cohort
     """Only the samples that the study used."""
+    codes: dict[str, list[str]]
     design: Design
     registry: Registry
 
@@ -56,11 +58,13 @@ class StoredStudy:
         members = sql("SELECT sample_id, person_id FROM study_samples WHERE study = ?", [study], db=db)
         person = cohort.samples.select("sample_id").join(members, "sample_id", "left", maintain_order="left")
         cohort = cohort.with_columns(pl.lit(person["person_id"]))
+        spec = tomllib.loads(sql("SELECT spec FROM cohorts WHERE cohort = ?", [cohort.name], db=db).item())
         return cls(
             row,
             {model["model"]: model for model in sql(_MODELS, [study], db=db).to_dicts()},
             sql(_PERFORMANCE, [study], db=db),
             cohort.take(np.flatnonzero(person["person_id"].is_not_null())),
+            {key: spec.get(key, []) for key in ("missing", "below", "above")},
             # Those whom the study excluded are gone already, and the values that named them may be IDs.
             replace(build(Design, json.loads(row["design"]), "study"), exclude={}),
             Registry.discover(),
@@ -112,6 +116,7 @@ class StoredStudy:
             is_baseline=contender.is_baseline,
             cohort=self.cohort.name,
             fingerprint=self.cohort.fingerprint,
+            codes=self.codes,
             samples=sum(len(fit.fold.train) for fit in fits),
             design=self.design,
             **{key: self.row[key] for key in ("evaluation", "verdict", "prevalence")},

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from oncosift.arrays import Floats, Ints
+from oncosift.arrays import Bools, Floats, Ints
 from oncosift.cohort import Cohort
 from oncosift.locked.binding import route, screen
 from oncosift.locked.frozen import Frozen
@@ -84,7 +84,7 @@ def _score_chunk(shared: tuple[Frozen, Cohort, Scoring], chunk: tuple[str, Ints]
         )
         results = pl.DataFrame([pl.Series("probabilities", shares)])
     else:
-        results = _detect(scorer, cohort, scoring)
+        results = _detect(scorer, cohort, scoring, is_blank[sound])
     owners, places = np.nonzero(is_blank[sound])
     inputs = scorer.inputs
     names = pl.Series([*inputs.markers, *(each.name for each in inputs.covariates for _ in each.columns)])
@@ -92,7 +92,7 @@ def _score_chunk(shared: tuple[Frozen, Cohort, Scoring], chunk: tuple[str, Ints]
     return pl.concat([results.with_columns(row=rows[sound], filled=filled), refused], how="diagonal")
 
 
-def _detect(scorer: Scorer, cohort: Cohort, scoring: Scoring) -> pl.DataFrame:
+def _detect(scorer: Scorer, cohort: Cohort, scoring: Scoring, is_blank: Bools) -> pl.DataFrame:
     lock, features = scorer.lock, scorer.features(cohort)
     scores = lock.scores(scorer.model, features)
     is_positive = scores > lock.threshold
@@ -100,12 +100,12 @@ def _detect(scorer: Scorer, cohort: Cohort, scoring: Scoring) -> pl.DataFrame:
     results = pl.DataFrame({"score": scores, "is_positive": is_positive, "risk": risks}, nan_to_null=True)
     rows = np.flatnonzero(is_positive | (scoring.explain == "all"))
     if len(rows) and scoring.explain != "none":
-        owners, texts = _drivers(scorer, scorer.shares(features.take(rows)), scores[rows])
+        owners, texts = _drivers(scorer, scorer.shares(features.take(rows)), scores[rows], is_blank[rows])
         results = results.with_columns(drivers=_listed(len(scores), rows[owners], texts))
     return results.with_columns(threshold=lock.threshold)
 
 
-def _drivers(scorer: Scorer, shares: Floats, scores: Floats) -> tuple[Ints, pl.Series]:
+def _drivers(scorer: Scorer, shares: Floats, scores: Floats, is_blank: Bools) -> tuple[Ints, pl.Series]:
     """The inputs that raised a positive score most, or moved a negative one most, each with its row."""
     strength = np.where((scores > scorer.lock.threshold)[:, None], shares, np.abs(shares))
     strongest = np.argsort(-strength, axis=1, kind="stable")[:, :_DRIVERS]
@@ -115,7 +115,8 @@ def _drivers(scorer: Scorer, shares: Floats, scores: Floats) -> tuple[Ints, pl.S
     names = pl.Series([column.name for column in scorer.inputs.columns]).gather(places)
     amounts = pl.Series(shares[owners, places])
     sign = pl.when(amounts > 0).then(pl.lit("+")).otherwise(pl.lit(""))
-    return owners, pl.select(pl.format("{} ({}{})", names, sign, amounts.round(2))).to_series()
+    mark = pl.when(pl.Series(is_blank[owners, places])).then(pl.lit(", filled in")).otherwise(pl.lit(""))
+    return owners, pl.select(pl.format("{} ({}{}{})", names, sign, amounts.round(2), mark)).to_series()
 
 
 def _listed(count: int, owners: Ints, texts: pl.Series) -> pl.Series:

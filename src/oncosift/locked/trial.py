@@ -47,6 +47,15 @@ class Trial:
             self.cohort = self.population.keep(
                 self.cohort, ~is_seen, "of people who are in the training cohort"
             )
+            if (
+                shared := self.cohort.samples["person_id"]
+                .is_in(training.samples["person_id"].implode())
+                .sum()
+            ):
+                self.notes.append(
+                    f"{shared:,} samples have a person ID that is also in {training.name!r}. Their results "
+                    "show no likeness, so they count as other people's. Leave them out if they are not."
+                )
         found = gather(self.cohort, Design(task=design.task, case_type=design.case_type, hold_out="people"))
         self.cohort, self.population.verdict = found.groups["all"], found.verdict
         self.notes.extend(found.notes)
