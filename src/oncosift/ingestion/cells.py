@@ -30,6 +30,7 @@ _BELOW = (
 )
 _ABOVE = rf"(?:oor ?)?(?:>=?|≥|=>|greater than|more than|above|over)(?: ?{_LIMIT})?|alq|aql"
 _NUMBER = r"[-+]?[.,]?\d[\d.,' ]*(?:e[-+]?\d+)?"
+_TOP = 200
 # The body of a number whose decimal mark is plain to see, or could be a thousands separator.
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _POINT = r"^[-+]?(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.\d*)?(?:e[-+]?\d+)?$"
@@ -96,15 +97,22 @@ def parse(table: Table, columns: Sequence[str], spec: Spec) -> Parsed:
     values[places], censoring[places], faults[places] = (
         read[key].to_numpy() for key in ("value", "censoring", "fault")
     )
-    if spec.decimal == "comma" or table.has_semicolons or read["has_comma"].any():
+    top = pl.concat([column.head(_TOP) for column in texts]).to_frame().select(_mark(pl.first())).to_series()
+    is_unsure = _Mark.UNSURE_POINT in top and _Mark.POINT not in top
+    if spec.decimal == "comma" or table.has_semicolons or is_unsure or read["has_comma"].any():
         marks = _marks(pl.concat(texts), places, read)
         _settle_separators(parsed, marks.reshape(shape).T, table, spec)
-    for word in spec.missing:
-        if (code := pl.Series([word]).cast(pl.Float64, strict=False).item()) is not None:
-            values[(values == code) & (censoring == 0)] = np.nan
+    for side, words in ((0, spec.missing), (BELOW, spec.below), (ABOVE, spec.above)):
+        for code in _numbers(words).drop_nulls():
+            is_code = (values == code) & (censoring == 0)
+            values[is_code], censoring[is_code] = np.nan, side
     if faults.any():
         values[faults != 0] = np.nan
     return parsed
+
+
+def _numbers(words: Sequence[str]) -> pl.Series:
+    return pl.Series(words, dtype=pl.String).cast(pl.Float64, strict=False)
 
 
 def _leftover_text(column: pl.Series) -> pl.Series:
@@ -129,6 +137,7 @@ def _read(texts: pl.Series, spec: Spec) -> pl.DataFrame:
 
     def is_marked(own: Sequence[str], usual: str) -> pl.Expr:
         """A mark leads its number, or stands alone. The spec's own marks may also follow it."""
+        own = [mark for mark, code in zip(own, _numbers(own), strict=True) if code is None]
         after = f"|{number} ?(?:{_alternatives(own)})" if own else ""
         return key.str.contains(f"^(?:(?:{_alternatives(own, usual)}) ?{number}?{after})$")
 
@@ -204,7 +213,9 @@ def _settle_separators(parsed: Parsed, marks: NDArray[np.int8], table: Table, sp
     parsed.values[is_grouped] = np.round(parsed.values[is_grouped] * 1000)
     is_open = points == commas
     parsed.faults[has_comma & is_open] = Fault.SEPARATOR
-    parsed.faults[has_point & is_open & (commas | table.has_semicolons)] = Fault.SEPARATOR
+    # Nobody writes 560 beside 1.930 unless the point groups thousands.
+    has_hundreds = ((marks == _Mark.NONE) & (parsed.values >= 100) & (parsed.censoring == 0)).any(axis=0)
+    parsed.faults[has_point & is_open & (commas | table.has_semicolons | has_hundreds)] = Fault.SEPARATOR
 
 
 def flag_missing_codes(parsed: Parsed, place: int) -> None:

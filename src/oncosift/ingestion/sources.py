@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -270,11 +271,21 @@ def _check_archive(source: Source) -> None:
 
 def _read_sheet(source: Source, book: CalamineWorkbook, name: str) -> Grid:
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
         raise _damaged(source, error) from None
+    _fill_merged(rows, sheet.merged_cell_ranges or [])
     return Grid(f"{source.path.name}, sheet {name!r}", _columns([list(map(_spelt, row)) for row in rows]))
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A cell merged down several rows holds for each. A lone one in its column is a tall header."""
+    tall = [(top, bottom, left) for (top, left), (bottom, right) in ranges if left == right and top < bottom]
+    counts = Counter(column for _, _, column in tall)
+    for top, bottom, column in tall:
+        for row in rows[top + 1 : bottom + 1] if counts[column] > 1 else ():
+            row[column : column + 1] = rows[top][column : column + 1]
 
 
 def _spelt(cell: object) -> str:
