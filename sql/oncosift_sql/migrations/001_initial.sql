@@ -62,18 +62,19 @@ COMMENT ON COLUMN cohort_notes.kind IS '`rows_left_out`, `columns_left_out` or `
 COMMENT ON COLUMN cohort_notes.count IS 'How many rows or columns it concerns.';
 COMMENT ON COLUMN cohort_notes.reason IS 'One sentence.';
 
+-- Naming a compression spares DuckDB from trying each one on every block that it writes.
 CREATE TABLE samples (
-    cohort VARCHAR NOT NULL,
-    sample_id VARCHAR NOT NULL,
-    person_id VARCHAR NOT NULL,
+    cohort VARCHAR NOT NULL USING COMPRESSION dictionary,
+    sample_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    person_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
     is_case BOOLEAN NOT NULL,
-    cancer_type VARCHAR,
-    stage VARCHAR,
-    sex VARCHAR,
+    cancer_type VARCHAR USING COMPRESSION dictionary,
+    stage VARCHAR USING COMPRESSION dictionary,
+    sex VARCHAR USING COMPRESSION dictionary,
     age DOUBLE,
-    batch VARCHAR,
+    batch VARCHAR USING COMPRESSION dictionary,
     batch_is_inferred BOOLEAN,
-    outcome VARCHAR,
+    outcome VARCHAR USING COMPRESSION dictionary,
     row_number INTEGER NOT NULL
 );
 COMMENT ON TABLE samples IS 'One row per sample, with the facts that are not markers.';
@@ -91,9 +92,9 @@ COMMENT ON COLUMN samples.outcome IS 'The outcome''s label in the file.';
 COMMENT ON COLUMN samples.row_number IS 'The sample''s place among the stored samples in the file''s order, from 1.';
 
 CREATE TABLE sample_attributes (
-    cohort VARCHAR NOT NULL,
-    sample_id VARCHAR NOT NULL,
-    attribute VARCHAR NOT NULL,
+    cohort VARCHAR NOT NULL USING COMPRESSION dictionary,
+    sample_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    attribute VARCHAR NOT NULL USING COMPRESSION dictionary,
     value VARCHAR
 );
 COMMENT ON TABLE sample_attributes IS 'Columns that are neither markers nor sample facts, kept as text.';
@@ -114,7 +115,6 @@ COMMENT ON COLUMN markers.marker IS 'The file''s name for it, less the unit.';
 COMMENT ON COLUMN markers.unit IS 'Its unit, where one is known.';
 COMMENT ON COLUMN markers.marker_number IS 'Its place in the file''s order, from 1.';
 
--- Naming a compression spares DuckDB from trying each one on every block that it writes.
 CREATE TABLE cells (
     cohort_number INTEGER NOT NULL USING COMPRESSION rle,
     row_number INTEGER NOT NULL USING COMPRESSION bitpacking,

@@ -271,7 +271,7 @@ def _check_archive(source: Source) -> None:
 
 def _read_sheet(source: Source, book: CalamineWorkbook, name: str) -> Grid:
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in source.data[:100])
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
         raise _damaged(source, error) from None

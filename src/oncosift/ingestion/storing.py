@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from oncosift.provenance import versions
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import cohort_tables, is_stored
 from oncosift.warehouse.commit import check_free, commit
-from oncosift.warehouse.connection import Database
+from oncosift.warehouse.connection import Database, prepare
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +53,12 @@ def ingest(
             "`oncosift inspect FILE` shows the columns and their labels."
         )
     sources = open_sources(files)
-    cohort = read_cohort(reader, name, reader.tables(sources))
-    hashes = [hashlib.sha256(source.data).hexdigest() for source in sources]
+    # Much of reading runs on one core, so work that does not wait for it goes to another.
+    with ThreadPoolExecutor(1) as aside:
+        hashing = aside.map(lambda source: hashlib.sha256(source.data).hexdigest(), sources)
+        aside.submit(prepare, db)
+        cohort = read_cohort(reader, name, reader.tables(sources))
+    hashes = list(hashing)
     fingerprint = hashlib.sha256("\n".join([*hashes, reader.spec.to_toml()]).encode()).hexdigest()
     summary = summarise(cohort, reader.found.notes)
     if replace and is_stored(name, fingerprint, db):
@@ -92,13 +97,13 @@ def ingest(
 def summarise(cohort: Cohort, notes: Sequence[Note]) -> pl.DataFrame:
     """What was read, then what was left out and why."""
     samples = cohort.samples
-    cases, controls = samples.filter("is_case"), samples.filter(~pl.col("is_case"))
+    cases, controls = (samples["outcome"].filter(samples["is_case"] == wanted) for wanted in (True, False))
     units = (f" ({unit})" if unit else "" for unit in cohort.units)
     rows = [
         ("samples", samples.height, "simulated" if cohort.is_simulated else ""),
         ("people", samples["person_id"].n_unique(), ""),
-        ("cases", cases.height, tally(cases["outcome"])),
-        ("controls", controls.height, tally(controls["outcome"])),
+        ("cases", len(cases), tally(cases)),
+        ("controls", len(controls), tally(controls)),
         ("markers", len(cohort.markers), listing(map(str.__add__, cohort.markers, units), 50)),
         ("cells below a limit", np.count_nonzero(cohort.censoring == BELOW), ""),
         ("cells above a limit", np.count_nonzero(cohort.censoring == ABOVE), ""),

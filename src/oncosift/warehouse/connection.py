@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -87,15 +88,33 @@ def writing(db: Database, wait: bool = True) -> Iterator[Connection]:
         ) from None
 
 
+def prepare(db: Database) -> None:
+    """Do the slow part of creating a warehouse now, beside other work. Nothing appears at its place."""
+    if not locate(db).exists():
+        with _ONE_AT_A_TIME:
+            _blank()
+
+
+@cache
+def _blank() -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "blank.duckdb"
+        config = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
+        with closing(duckdb.connect(path, config=config)) as connection:
+            schema.upgrade(connection, path)
+            connection.execute("CHECKPOINT")
+        return path.read_bytes()
+
+
 def _create(path: Path) -> None:
-    """Build the file aside and link it into place, so that no one sees it half made or world-readable."""
+    """Write the file aside and link it into place, so that no one sees it half made or world-readable."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=f"{path.name}.new") as folder:
         draft = Path(folder) / "draft.duckdb"
-        config = {**_OFFLINE, "storage_compatibility_version": "v1.0.0"}
-        with closing(duckdb.connect(draft, config=config)) as connection:
-            schema.upgrade(connection, path)
-            connection.execute("CHECKPOINT")
+        with _ONE_AT_A_TIME, draft.open("wb") as file:
+            file.write(_blank())
+            file.flush()
+            os.fsync(file.fileno())
         draft.chmod(0o600)
         try:
             path.hardlink_to(draft)
