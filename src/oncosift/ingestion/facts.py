@@ -8,16 +8,18 @@ from functools import partial
 import polars as pl
 
 from oncosift.errors import OncosiftError, unknown
-from oncosift.ingestion.cells import BLANKS, MISSING
+from oncosift.ingestion.batches import read_batches
+from oncosift.ingestion.cells import MISSING
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import Joined
-from oncosift.ingestion.names import label_key, tidy
+from oncosift.ingestion.labels import is_missing, present, read_labels
+from oncosift.ingestion.names import label_key
+from oncosift.ingestion.people import without_placeholders
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
 from oncosift.lists import listing
 
 OLDEST = 125
-_MOST_DRAWS = 10
 _SEXES = {
     "female": "f female woman women w fem femme féminin weiblich frau femenino feminino mujer 女 女性 ♀",
     "male": "m male man men masc homme masculin männlich mann masculino hombre 男 男性 ♂",
@@ -36,58 +38,16 @@ _ONE_AGE = re.compile(
 )
 
 
-def _is_missing(text: str, spec: Spec) -> bool:
-    return label_key(text) in MISSING or label_key(text) in map(label_key, spec.missing)
-
-
-def present(table: Table, column: str, spec: Spec) -> pl.Series:
-    """A column's text, null where it is blank. Fast on columns of distinct IDs."""
-    text = table.text(column)
-    blanks = [*BLANKS, *map(label_key, spec.missing)]
-    return text.set(text.str.to_lowercase().is_in(blanks).fill_null(False), None)
-
-
-def _one_spelling(labels: pl.Series, preferred: Collection[str] = ()) -> pl.Series:
-    """Spell each label as the user did, else as most of its cells do."""
-    counts = labels.drop_nulls().alias("label").value_counts().sort("count", "label")
-    spellings = {label_key(label): tidy(label) for label in (*counts["label"], *preferred)}
-    spellings = {key: key if key.isdigit() else label for key, label in spellings.items()}
-    return mapped(labels, lambda label: spellings[label_key(label)], pl.String)
-
-
 def _labels(joined: Joined, role: str, spec: Spec, found: Findings, named: Collection[str] = ()) -> pl.Series:
     """A fact that is a label, in one spelling across the tables."""
-    keys = set(map(label_key, named))
-
-    def meaning(text: str) -> str | None:
-        return text if label_key(text) in keys or not _is_missing(text, spec) else None
-
     tables = joined.having(role)
     if not tables:
         return pl.repeat(None, len(joined.ids), dtype=pl.String, eager=True)
-    texts = pl.concat([table.text(*table.roles[role]) for table in tables])
-    labels, parts = _one_spelling(mapped(texts, meaning, pl.String), named), {}
-    for table in tables:
-        parts[id(table)], labels = labels.head(table.frame.height), labels.slice(table.frame.height)
-    if role == "batch":
-        return _batches(joined, [(table, parts[id(table)]) for table in tables], found)
+    labels = read_labels([table.text(*table.roles[role]) for table in tables], spec, named)
+    parts = dict(zip(map(id, tables), labels, strict=True))
     merged = joined.fact(role, lambda table, _: parts[id(table)], found)
     assert merged is not None
     return merged
-
-
-def _batches(joined: Joined, parts: list[tuple[Table, pl.Series]], found: Findings) -> pl.Series:
-    """A sample whose markers were run on several plates belongs to that set of plates."""
-    merged, differing = joined.gather(parts)
-    if not any(rows.any() for rows in differing):
-        return merged
-    pairs = pl.concat(pl.DataFrame({"sample": table.samples, "batch": labels}) for table, labels in parts)
-    sets = (
-        pairs.drop_nulls().unique().group_by("sample").agg(pl.col("batch").sort().str.join("+"), n=pl.len())
-    )
-    found.note(int((sets["n"] > 1).sum()), "Samples that lie in several batches have those joined with `+`.")
-    sets = sets.sort("sample")
-    return merged.scatter(sets["sample"], sets["batch"])
 
 
 def read_outcome(joined: Joined, spec: Spec, is_strict: bool, found: Findings) -> pl.DataFrame:
@@ -161,7 +121,7 @@ def _ages(spec: Spec, found: Findings, table: Table, column: str) -> pl.Series:
     text = present(table, column, spec)
     plain = text.cast(pl.Float64, strict=False)
     rest = text.set(plain.is_between(0, OLDEST).fill_null(False), None)
-    rest = mapped(rest, lambda cell: None if _is_missing(cell, spec) else cell, pl.String)
+    rest = mapped(rest, lambda cell: None if is_missing(cell, spec) else cell, pl.String)
     worded = mapped(rest, age_of, pl.Float64)
     cure = "Mend it, pass it to --missing, or take the column for text with --attribute."
     found.cells(table, column, rest.is_not_null() & worded.is_null(), "not an age in years", cure)
@@ -182,30 +142,17 @@ def _sexes(spec: Spec, found: Findings, table: Table, column: str) -> pl.Series:
 
 def _stages(spec: Spec, table: Table, column: str) -> pl.Series:
     return mapped(
-        table.text(column), lambda text: None if _is_missing(text, spec) else stage_of(text), pl.String
+        table.text(column), lambda text: None if is_missing(text, spec) else stage_of(text), pl.String
     )
-
-
-def _without_placeholders(persons: pl.Series, found: Findings) -> pl.Series:
-    """Among numbered people, a word such as `healthy` that many samples share is nobody's ID."""
-    is_word = ~persons.str.contains(r"\d")
-    if not is_word.any():
-        return persons
-    counts = persons.filter(is_word).alias("word").value_counts()
-    shared = counts.filter(pl.col("count") >= _MOST_DRAWS)["word"].sort()
-    if shared.is_empty() or persons.filter(~is_word).n_unique() <= counts.height:
-        return persons
-    is_placeholder = persons.is_in(shared.implode()).fill_null(False)
-    reason = f"Samples whose person is only a word ({listing(shared)}) count as one person each."
-    found.note(int(is_placeholder.sum()), reason)
-    return persons.set(is_placeholder, None)
 
 
 def read_facts(joined: Joined, spec: Spec, roles: Collection[str], found: Findings) -> pl.DataFrame:
     """The ID and the facts of each sample. A fact that is not among `roles`, or not in the files, is null."""
     if set(map(label_key, spec.female)) & set(map(label_key, spec.male)):
         raise OncosiftError("One code cannot be both --female and --male.")
-    facts = {role: _labels(joined, role, spec, found) for role in ("cancer_type", "batch") if role in roles}
+    facts = {"cancer_type": _labels(joined, "cancer_type", spec, found)} if "cancer_type" in roles else {}
+    if "batch" in roles and (batches := read_batches(joined, spec, found)):
+        facts["batch"] = batches[0]
     readers = {
         "person": partial(present, spec=spec),
         "stage": partial(_stages, spec),
@@ -216,7 +163,7 @@ def read_facts(joined: Joined, spec: Spec, roles: Collection[str], found: Findin
         if (values := joined.fact(role, readers[role], found)) is not None:
             facts[role] = values
     if "person" in facts:
-        facts["person"] = _without_placeholders(facts["person"], found)
+        facts["person"] = without_placeholders(facts["person"], found)
     nothing = pl.repeat(None, len(joined.ids), dtype=pl.String, eager=True)
     return pl.DataFrame(
         {

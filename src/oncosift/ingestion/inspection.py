@@ -116,7 +116,8 @@ def _draft(tables: list[Table], spec: Spec) -> str:
     settings: dict[str, Any] = {}
     for role in (*FACTS, *LONG):
         choices = {table.roles[role] for table in tables if role in table.roles}
-        if len(choices) == 1 and not getattr(spec, role):
+        # The safe batch depends on the outcome, so ingest chooses it.
+        if len(choices) == 1 and role != "batch" and not getattr(spec, role):
             columns = choices.pop()
             settings[role] = columns if isinstance(getattr(spec, role), tuple) else columns[0]
     spec = replace(spec, **settings)

@@ -11,6 +11,7 @@ import polars as pl
 from oncosift.arrays import Bools
 from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.labels import same_ids
 from oncosift.ingestion.names import label_key
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
@@ -86,7 +87,7 @@ def join(
     tables: list[Table], spec: Spec, strict: Collection[str], needs_ids: bool, found: Findings
 ) -> Joined:
     """Samples in order of first appearance. Without `needs_ids`, each row of a lone wide table is one."""
-    tables = _spread_people(tables)
+    tables = _spread_people(_respell_people(tables))
     is_alone = len(tables) == 1 and not _has_repeats(tables[0], spec)
     keys = [_ids(table, is_alone, found) for table in tables]
     choices = [_chosen(table, spec, strict, found) for table in tables]
@@ -180,6 +181,19 @@ def _chosen(table: Table, spec: Spec, strict: Collection[str], found: Findings) 
                 found.rows_left_out(int((is_chosen & ~passes).sum()), reason)
                 is_chosen &= passes
     return is_chosen
+
+
+def _respell_people(tables: list[Table]) -> list[Table]:
+    """One spelling for each person in all tables. A column that is also the sample's ID stays as it is."""
+    places = [
+        place
+        for place, table in enumerate(tables)
+        if "person" in table.roles and table.roles["person"] != table.roles.get("id")
+    ]
+    people, tables = [tables[place].text(*tables[place].roles["person"]) for place in places], list(tables)
+    for place, column in zip(places, same_ids(people) if people else (), strict=True):
+        tables[place] = replace(tables[place], frame=tables[place].frame.with_columns(column))
+    return tables
 
 
 def _spread_people(tables: list[Table]) -> list[Table]:

@@ -6,11 +6,12 @@ import polars as pl
 from oncosift.arrays import ABOVE, BELOW, Bools
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
+from oncosift.ingestion.batches import read_batches, with_batch
 from oncosift.ingestion.facts import label_cases, read_facts, read_outcome
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import SPREAD, Joined, join
 from oncosift.ingestion.names import squeezed
-from oncosift.ingestion.plates import UNPLACED, infer_plates
+from oncosift.ingestion.people import find_people
 from oncosift.ingestion.reading import Reader, assemble
 from oncosift.ingestion.results import Results
 from oncosift.ingestion.roles import FACTS, assign_roles
@@ -48,21 +49,21 @@ def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
             "No ID has both an outcome and results. Check --id, and how each file spells IDs."
         )
 
-    samples = label_cases(read_facts(joined, spec, FACTS, found).hstack(outcome), spec)
+    samples = label_cases(read_facts(joined, spec, set(FACTS) - {"batch"}, found).hstack(outcome), spec)
+    batches = read_batches(joined, spec, found)
     attributes = reader.attributes(joined, others)
     results = _true_markers(results, outcome["is_case"].to_numpy(), attributes, spec, found)
     found.stop_on_problems()
+    if not (spec.person or joined.having("person")):
+        samples, results = _with_people(samples, results, attributes, spec, found)
     if not results.markers:
         reasons = " ".join(note.reason for note in found.notes)
         raise OncosiftError(
             f"No column is a marker. {reasons} Name one with --as-marker, or give --marker-column and "
             "--value-column for long form."
         )
-    if not spec.batch and _is_false_batch(samples):
-        column = joined.having("batch")[0].roles["batch"][0]
-        found.columns_left_out([column], "Blank for every control or different for every sample, so no batch")
-        attributes[column], samples = samples["batch"], samples.with_columns(batch=pl.lit(None, pl.String))
-    return assemble(name, _with_plates(samples, results, spec, found), results, attributes, spec)
+    samples, unused = with_batch(samples, batches, results, spec, found)
+    return assemble(name, samples, results, attributes | unused, spec)
 
 
 def _check_overlap(joined: Joined, is_labelled: Bools) -> None:
@@ -84,20 +85,24 @@ def _tell_roles(tables: list[Table], spec: Spec, found: Findings) -> None:
         f"{table.roles[role][0]} as {role.replace('_', ' ')}"
         for table in tables
         for role in table.roles
-        if not (getattr(spec, role, None) or table.roles[role][0].startswith(SPREAD))
+        if not (role == "batch" or getattr(spec, role, None) or table.roles[role][0].startswith(SPREAD))
     )
     found.note(len(guessed), f"Columns were recognised: {listing(guessed)}.")
+
+
+def _is_forced(results: Results, place: int, spec: Spec) -> bool:
+    spellings = {squeezed(results.markers[place] + unit) for unit in ("", results.units[place] or "")}
+    return not spellings.isdisjoint(map(squeezed, spec.as_marker))
 
 
 def _true_markers(
     results: Results, is_case: Bools, attributes: dict[str, pl.Series], spec: Spec, found: Findings
 ) -> Results:
     """The results less empty markers, and less false ones, which join `attributes`."""
-    forced = set(map(squeezed, spec.as_marker))
     reasons = {
         place: reason
         for place, reason in false_markers(results, is_case).items()
-        if not forced & {squeezed(results.markers[place] + unit) for unit in ("", results.units[place] or "")}
+        if not _is_forced(results, place, spec)
     }
     for place in reasons:
         values = clean(pl.Series(results.values[:, place], nan_to_null=True))
@@ -111,23 +116,25 @@ def _true_markers(
     return results.select([place for place in range(len(results.markers)) if place not in reasons])
 
 
-def _is_false_batch(samples: pl.DataFrame) -> bool:
-    """`Site` may be a tumour's, and `Run` the order of injection."""
-    batches, is_case = samples["batch"], samples["is_case"]
-    if not batches.count():
-        return False
-    is_for_cases = not is_case.all() and not batches.filter(~is_case).count()
-    return is_for_cases or batches.n_unique() == samples.height >= 10
-
-
-def _with_plates(samples: pl.DataFrame, results: Results, spec: Spec, found: Findings) -> pl.DataFrame:
-    is_wanted = spec.infer_plates and samples["batch"].drop_nulls().n_unique() < 2
-    plates = infer_plates(results.values, results.censoring) if is_wanted else None
-    if plates is None:
-        return samples.with_columns(batch_is_inferred=False)
-    placed = plates.filter(plates != UNPLACED)
+def _with_people(
+    samples: pl.DataFrame, results: Results, attributes: dict[str, pl.Series], spec: Spec, found: Findings
+) -> tuple[pl.DataFrame, Results]:
+    """Take the person from an attribute or a marker whose cells show it to be one."""
+    numbers = {
+        results.markers[place]: pl.Series(results.values[:, place], nan_to_null=True).cast(
+            pl.Int64, strict=False
+        )
+        for place in results.bare_whole_numbers()
+        if not _is_forced(results, place, spec)
+    }
+    asked = set(map(squeezed, spec.attributes))
+    codes = {name: cells for name, cells in attributes.items() if squeezed(name) not in asked}
+    if (people := find_people(samples, codes, numbers)) is None:
+        return samples, results
     found.note(
-        len(placed), f"Samples lie on {placed.n_unique()} plates, inferred from the limits of detection."
+        people.drop_nulls().n_unique(),
+        f"People are told by {people.name}, whose values repeat in small groups that agree on sex and "
+        "outcome. --person names another column.",
     )
-    found.note(len(plates) - len(placed), f"Samples whose limits show no plate form the batch `{UNPLACED}`.")
-    return samples.with_columns(batch=plates, batch_is_inferred=True)
+    results = results.select([place for place, name in enumerate(results.markers) if name != people.name])
+    return samples.with_columns(person_id=people.fill_null(samples["sample_id"])), results

@@ -7,8 +7,8 @@ import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW, Censoring, Floats, Ints
 from oncosift.ingestion.cells import BLANKS, censoring_of, flag_missing_codes, parse
-from oncosift.ingestion.facts import present
 from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.labels import present
 from oncosift.ingestion.names import label_key, plain_unit, split_unit, tidy, usual_roles
 from oncosift.ingestion.results import Results, place_cells
 from oncosift.ingestion.sources import check_size

@@ -10,9 +10,9 @@ import polars as pl
 from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, unknown
-from oncosift.ingestion.facts import present
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import Joined
+from oncosift.ingestion.labels import present
 from oncosift.ingestion.layout import find_tables
 from oncosift.ingestion.long import read_long
 from oncosift.ingestion.names import label_key, plain_unit, squeezed

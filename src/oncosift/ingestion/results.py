@@ -27,6 +27,18 @@ class Results:
     def has_result(self) -> Bools:
         return has_result(self.values, self.censoring)
 
+    def bare_whole_numbers(self) -> list[int]:
+        """The places of markers that may be codes: whole numbers with no unit and no censoring."""
+
+        def are_whole(values: Floats) -> Bools:
+            return np.asarray(~(np.abs(values - np.round(values)) > 0).any(axis=0))
+
+        return [
+            place
+            for place in np.flatnonzero(are_whole(self.values[:100])).tolist()
+            if not (self.units[place] or self.censoring[:, place].any()) and are_whole(self.values[:, place])
+        ]
+
     def select(self, places: Sequence[int]) -> Self:
         if list(places) == list(range(len(self.markers))):
             return self

@@ -9,17 +9,18 @@ import polars as pl
 
 from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
-from oncosift.ingestion.names import label_key, split_unit, tidy, usual_roles
+from oncosift.ingestion.names import FACTS as FACTS
+from oncosift.ingestion.names import batch_rank, label_key, split_unit, tidy, usual_roles, worded_roles
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, clean
 from oncosift.markers import marker_key
 from oncosift.units import is_concentration
 
-FACTS = ("id", "person", "outcome", "batch", "age", "sex", "stage", "cancer_type")
 LONG = ("marker_column", "value_column", "unit_column", "limit_column", "upper_limit_column", "flag_column")
 WELLS = ("uids", "ratio", "p_cancer", "p_normal", "mutation")
 COLUMN_KEYS = (*FACTS, *LONG, "attributes", "as_marker", "keep", "drop")
 _FEWEST_PEOPLE = 10
+_FEWEST_IN_BATCH = 4
 _WITH_UNIT = re.compile(r"[<>≤≥= ]*[\d.,]*\d ?(%|[^\W\d]\S*)")
 
 
@@ -112,7 +113,6 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
     def choose(role: str) -> tuple[str, ...]:
         fitting = [column for column in candidates if role in usual_roles(column)]
         fitting = [column for column in fitting if role != "id" or not _is_kind(table, column)]
-        fitting = [column for column in fitting if role != "batch" or "person" not in usual_roles(column)]
         fitting.sort(key=lambda column: usual_roles(column)[role])
         return named.get(role) or tuple(fitting if role == "flag_column" else fitting[:1])
 
@@ -120,10 +120,14 @@ def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:
     roles["outcome"] = named["outcome"]
     if not roles["cancer_type"]:
         roles["cancer_type"] = tuple(each for each in named["outcome"] if "cancer_type" in usual_roles(each))
+    free = [column for column in table.frame.columns if column not in taken]
     if spec.person and not named["person"]:
         roles["person"] = ()
     elif not roles["person"]:
-        roles["person"] = tuple(each for each in choose("record") if _is_person(table, each, roles["id"]))
+        worded = tuple(each for each in free if "person" in worded_roles(each) and _tells_people(table, each))
+        records = tuple(each for each in choose("record") if _is_person(table, each, roles["id"]))
+        roles["person"] = (worded or records)[:1]
+    roles["batch"] = named["batch"] + _batches(table, free)
     long, wells = ({role: choose(role) for role in group} for group in (LONG, WELLS))
     if long["marker_column"] and long["value_column"] and (named["marker_column"] or _is_text(table, long)):
         roles |= long
@@ -146,6 +150,27 @@ def _is_person(table: Table, column: str, ids: tuple[str, ...]) -> bool:
     """Whether a column such as `Study ID` tells people apart, and not studies or samples."""
     cells = table.text(column).drop_nulls()
     return column not in ids and _FEWEST_PEOPLE <= cells.n_unique() < len(cells)
+
+
+def _tells_people(table: Table, column: str) -> bool:
+    """Whether a column such as `Study subject` holds IDs, and not yes and no."""
+    cells = table.frame[column].drop_nulls()
+    return cells.n_unique() >= min(_FEWEST_PEOPLE, max(3, len(cells) // 4))
+
+
+def _batches(table: Table, columns: list[str]) -> tuple[str, ...]:
+    """Every column that may be the batch, the likeliest first. `CEA local lab` holds results, and is none."""
+
+    def fits(column: str) -> bool:
+        if "person" in usual_roles(column) | worded_roles(column):
+            return False
+        if usual_roles(column) or "batch" not in worded_roles(column):
+            return "batch" in usual_roles(column)
+        cells = table.text(column).drop_nulls()
+        has_results = cells.head(1000).str.contains(r"^[<>]|^-?\d*[.,]\d*[1-9]\d*$").any()
+        return not has_results and _FEWEST_IN_BATCH * cells.n_unique() <= len(cells)
+
+    return tuple(sorted(filter(fits, columns), key=batch_rank))
 
 
 def _is_text(table: Table, long: dict[str, tuple[str, ...]]) -> bool:

@@ -12,21 +12,15 @@ from oncosift.ingestion import vocabulary
 from oncosift.ingestion.cells import Fault, Parsed, censoring_of, flag_missing_codes, parse
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.layout import UNNAMED
-from oncosift.ingestion.names import label_key, split_unit, squeezed, usual_roles
+from oncosift.ingestion.names import label_key, split_unit, squeezed, worded_roles, words
 from oncosift.ingestion.results import Results, place_cells
-from oncosift.ingestion.roles import FACTS
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
 from oncosift.markers import match_markers
-from oncosift.units import is_concentration
 
 _TEXT = "Text, kept as attributes"
 _ONE_OUTCOME = "Filled in for one outcome only, so kept as attributes"
 _IDENTIFIER = "Identifiers, dates or row numbers, kept as attributes"
-_QUALITY = "Quality control or handling, kept as attributes"
-_CLINICAL = "Facts about the person, kept as attributes"
-_AFTER_DIAGNOSIS = "Diagnosis, treatment or follow-up, which would give the outcome away, kept as attributes"
-_PREDICTION = "Another model's output, kept as attributes"
 
 _FEWEST_FOR_ORDER = 10
 _LONG = 1e5
@@ -88,22 +82,10 @@ def read_wide(
     return results, others
 
 
-def _has_concentration(header: str) -> bool:
-    return is_concentration(split_unit(header)[1] or "")
-
-
 def _by_name(column: str) -> str | None:
-    words = vocabulary.words(column)
-    if not (_has_concentration(column) or vocabulary.MOLECULE.search(words)):
-        if usual_roles(column).keys() & set(FACTS) or vocabulary.CLINICAL.search(words):
-            return _CLINICAL
-        if vocabulary.AFTER_DIAGNOSIS.search(words):
-            return _AFTER_DIAGNOSIS
-        if vocabulary.PREDICTION.search(words):
-            return _PREDICTION
     if re.fullmatch(rf"{UNNAMED}\d+", column):
         return "Without a header, so kept as attributes"
-    return _QUALITY if vocabulary.HANDLING.search(words) else None
+    return vocabulary.reason_by_name(column)
 
 
 def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_codes: bool) -> str | None:
@@ -111,7 +93,7 @@ def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_co
     is_text = faults == Fault.TEXT
     is_result = (~np.isnan(values) | (parsed.censoring[:, place] != 0) | (faults != 0)) & ~is_text
     results, texts = np.count_nonzero(is_result), np.count_nonzero(is_text)
-    if _has_concentration(column):
+    if vocabulary.has_concentration(column):
         return None
     if texts > results:
         # Many cells of one word, such as `low`, among real results are results that need explaining.
@@ -123,8 +105,10 @@ def _by_content(table: Table, column: str, parsed: Parsed, place: int, allows_co
         is_padded = table.frame[column].cast(pl.String).str.contains(r"^0\d+$").any()
         is_distinct = len(numbers) >= _FEWEST_FOR_ORDER and len(np.unique(numbers)) == len(numbers)
         is_issued = is_distinct and (_counts_rows(numbers) or (allows_codes and _are_codes(numbers)))
+        is_running = np.ptp(numbers) >= _FEWEST_FOR_ORDER and np.isin(np.diff(numbers), (0, 1)).all()
+        is_named = vocabulary.IDENTIFIER.search(words(column)) or "person" in worded_roles(column)
         is_dates = numbers.min() >= 1900_01_01 and numbers.max() <= 2099_12_31 and (numbers % 100 <= 31).all()
-        if is_padded or is_issued or is_dates or vocabulary.IDENTIFIER.search(vocabulary.words(column)):
+        if is_padded or is_issued or is_running or is_dates or is_named:
             return _IDENTIFIER
     return None
 
@@ -167,8 +151,8 @@ def _apply_qualifiers(
 
 def false_markers(results: Results, is_case: Bools) -> dict[int, str]:
     """The places of control assays, and of columns that follow from the outcome, each with the reason."""
-    names = enumerate(map(vocabulary.words, results.markers))
-    reasons = {place: _QUALITY for place, name in names if vocabulary.CONTROL_ASSAY.search(name)}
+    names = enumerate(map(words, results.markers))
+    reasons = {place: vocabulary.QUALITY for place, name in names if vocabulary.CONTROL_ASSAY.search(name)}
     if is_case.all() or not is_case.any():
         return reasons
     is_filled = results.has_result

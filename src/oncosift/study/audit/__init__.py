@@ -8,7 +8,7 @@ from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError
 from oncosift.study.audit.examiner import Examiner
 from oncosift.study.audit.order import identifiers, row_order
-from oncosift.study.audit.sources import batch, demographics, limits, missingness
+from oncosift.study.audit.sources import attributes, batch, demographics, limits, missingness
 from oncosift.study.audit.values import duplicates, separation
 from oncosift.warehouse.changes import Change
 from oncosift.warehouse.cohorts import load_cohort
@@ -18,7 +18,17 @@ from oncosift.warehouse.query import sql
 
 __all__ = ["audit", "audit_cohort", "audit_rows", "has_findings"]
 
-_CHECKS = (limits, batch, missingness, demographics, identifiers, row_order, duplicates, separation)
+_CHECKS = (
+    limits,
+    batch,
+    missingness,
+    demographics,
+    attributes,
+    identifiers,
+    row_order,
+    duplicates,
+    separation,
+)
 _COLUMNS = pl.Schema(
     {
         "cohort": pl.String,

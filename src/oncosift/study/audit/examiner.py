@@ -12,7 +12,7 @@ from oncosift.stats.encoding import chance_of_auc, deal_folds, held_out_scores
 from oncosift.stats.groups import numbered
 from oncosift.stats.roc import Ranking
 
-# With six sources tested, about one clean cohort in twenty gets a flag.
+# With seven sources tested, about one clean cohort in twenty gets a flag.
 SIGNIFICANCE = 0.015
 # In a large cohort a trivial association is significant too.
 _LEAST_AUC = 0.55

@@ -53,7 +53,9 @@ def row_order(examiner: Examiner) -> Finding:
 def identifiers(examiner: Examiner) -> Finding:
     action = "Identifiers are never inputs."
     cohort, people = examiner.cohort, int(examiner.people.max()) + 1
-    columns = [cohort.samples["sample_id"], *(it for it in cohort.attributes if _is_identifier(it, people))]
+    columns = [cohort.samples["sample_id"], *(it for it in cohort.attributes if is_identifier(it, people))]
+    if shared := [column.name for column in columns[1:] if _spans_people(column, examiner)]:
+        action += f" Samples share values of {naming(shared)}: if that is the person, ingest with --person."
     orders = {column.name: _natural_order(column) for column in columns}
     is_file_sorted = _is_sorted(_file_order(examiner), examiner.is_case)
     suspects = {
@@ -76,7 +78,12 @@ def _file_order(examiner: Examiner) -> Floats:
     return examiner.cohort.samples["row_number"].cast(pl.Float64).to_numpy()
 
 
-def _is_identifier(column: pl.Series, people: int) -> bool:
+def _spans_people(column: pl.Series, examiner: Examiner) -> bool:
+    pairs = pl.DataFrame({"code": column, "person": examiner.people}).drop_nulls()
+    return pairs.n_unique() > pairs["code"].n_unique()
+
+
+def is_identifier(column: pl.Series, people: int) -> bool:
     """Named as one and varied, or made of codes that hardly repeat."""
     known = column.drop_nulls()
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name)

@@ -3,14 +3,23 @@
 import re
 
 import numpy as np
+import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW, Floats, Ints
 from oncosift.lists import series
 from oncosift.stats.encoding import UNKNOWN, binned
 from oncosift.stats.groups import numbered
-from oncosift.study.audit.examiner import Examiner, Finding
+from oncosift.study.audit.examiner import Examiner, Finding, naming
+from oncosift.study.audit.order import is_identifier
 
 _ANCESTRY = re.compile(r"(?<![a-z])(race|ethnic|ancestry)", re.IGNORECASE)
+# These follow from the diagnosis, so they predict it in any sound cohort.
+_DIAGNOSIS = re.compile(
+    r"(?<![a-z])(diagnos|dx|grade|stage|histo|tumou?r|cancer|outcome|label|result|predict|dead|death|vital)",
+    re.IGNORECASE,
+)
+_SAMPLES_PER_LEVEL = 5
+_MOST_NUMBERS = 50
 # With fewer samples to each, a marker's limits are a number to cut into bands and not a plate's signature.
 _SAMPLES_PER_LIMIT = 5
 
@@ -105,3 +114,35 @@ def demographics(examiner: Examiner) -> Finding:
     if not facts:
         return Finding("The cohort has no age, sex or ethnicity that varies.", action)
     return examiner.trial(facts).finding(series(facts), action)
+
+
+def attributes(examiner: Examiner) -> Finding:
+    """A site or a run under a name that ingest does not know is among these."""
+    action = (
+        "Attributes are not inputs unless asked for, but markers can carry their trace. If one is a site, a "
+        "source or a run, ingest again with --batch to hold it out."
+    )
+    facts = {
+        column.name: [np.where(column.is_null(), UNKNOWN, numbered(column))]
+        for column in examiner.cohort.attributes
+        if not (_ANCESTRY.search(column.name) or _DIAGNOSIS.search(column.name))
+        and _is_grouping(column, examiner)
+    }
+    if not facts:
+        return Finding("No other attribute sorts both cases and controls into a few groups.", action, count=0)
+    trial = examiner.trial(facts)
+    named = naming(trial.columns) if trial.predicts else None
+    return trial.finding(named or "the other attributes", action, len(facts))
+
+
+def _is_grouping(column: pl.Series, examiner: Examiner) -> bool:
+    """Whether a column has few levels, is filled in for both outcomes, and is not held out with the batch."""
+    is_filled, levels = column.is_not_null().to_numpy(), column.drop_nulls().unique()
+    is_number = not levels.cast(pl.Float64, strict=False).has_nulls()
+    most = min(column.count() / _SAMPLES_PER_LEVEL, _MOST_NUMBERS if is_number else np.inf)
+    if not 1 < len(levels) <= most or is_identifier(column, int(examiner.people.max()) + 1):
+        return False
+    if min(is_filled[examiner.is_case].mean(), is_filled[~examiner.is_case].mean()) < 0.25:
+        return False
+    pairs = pl.DataFrame({"level": column, "batch": examiner.batches}).drop_nulls()
+    return examiner.batches.max() == 0 or pairs.n_unique() > len(levels)
