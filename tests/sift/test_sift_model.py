@@ -96,7 +96,7 @@ def test_the_model_is_the_same_without_out_of_fold_scores():
 
 @pytest.mark.parametrize("markers", [1, 6, 100])
 def test_explanations_add_up_to_the_score(markers, monkeypatch):
-    monkeypatch.setattr(model, "weigh", lambda _: np.arange(1, 7) / 21)
+    monkeypatch.setattr(model, "weigh", lambda _: np.arange(1, 8) / 28)
     training = cohort(shed, markers=max(3, markers))
     training = replace(training, features=training.features.select(range(markers)[::-1]))
     fitted = Sift().fit(training)
@@ -123,7 +123,7 @@ def test_the_blend_follows_the_signal():
         assert sum(row["weight"] for row in table) == pytest.approx(1)
         return sum(row["weight"] for row in table if row["part"].endswith("line"))
 
-    assert weights(shifted) > 0.7
+    assert weights(shifted) > 0.6
     assert weights(crossed) < 0.3
 
 

@@ -1,4 +1,4 @@
-"""`sift`: lines, tails and trees, blended by how well each predicts held-out people and plates."""
+"""`sift`: lines, tails, trees and clouds, blended by how well each predicts held-out people and plates."""
 
 from oncosift_models.sift.model import Sift
 

@@ -9,11 +9,11 @@ from oncosift_models.sift.parts import NAMES, Parts
 from oncosift_models.sift.regression import fit_nonnegative
 
 MOST_ROWS = 30_000
-USUAL = np.array([0.15, 0.2, 0.2, 0.2, 0.25, 0])
+USUAL = np.array([0.15, 0.15, 0.15, 0.2, 0.2, 0, 0.15])
 """The blend to which a small cohort's is pulled, in the order of `NAMES`."""
 
 # Deep trees vary most from fit to fit, so they are the likeliest to win weight by chance.
-_PULL = np.diag([5, 5, 5, 5, 10, 40])
+_PULL = np.diag([5, 5, 5, 5, 10, 40, 40])
 # A part with less weight than this is mostly fitting noise, and is not worth its time to score.
 _LEAST_WEIGHT = 0.08
 

@@ -11,7 +11,7 @@ from oncosift_models.sift.parts import NAMES, Parts
 
 @dataclass(frozen=True)
 class Sift(Model):
-    """Lines, tails and trees, blended by how well each predicts held-out people and plates."""
+    """Lines, tails, trees and clouds, blended by how well each predicts held-out people and plates."""
 
     name = "sift"
     tasks = ("detection", "origin")
