@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from oncosift.ingestion import ingest as ingest
     from oncosift.ingestion import inspect as inspect
     from oncosift.ingestion import omega_score as omega_score
-    from oncosift.locked import LockedModel as LockedModel
-    from oncosift.locked import export as export
-    from oncosift.locked import load as load
-    from oncosift.locked import predict as predict
-    from oncosift.locked import validate as validate
+    from oncosift.locked.estimator import LockedModel as LockedModel
+    from oncosift.locked.estimator import load as load
+    from oncosift.locked.exporting import export as export
+    from oncosift.locked.predicting import predict as predict
+    from oncosift.locked.validation import validate as validate
     from oncosift.panels import panel as panel
     from oncosift.plugin.registry import models as models
     from oncosift.reporting import report as report
@@ -33,7 +33,10 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "ingestion": ("ingest", "inspect", "omega_score"),
-    "locked": ("LockedModel", "export", "load", "predict", "validate"),
+    "locked.estimator": ("LockedModel", "load"),
+    "locked.exporting": ("export",),
+    "locked.predicting": ("predict",),
+    "locked.validation": ("validate",),
     "panels": ("panel",),
     "plugin.registry": ("models",),
     "reporting": ("report",),

@@ -1,7 +1,6 @@
 """A locked model as a Python object, which scikit-learn takes for a fitted classifier."""
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +12,10 @@ from sklearn.utils.metaestimators import available_if
 
 from oncosift.arrays import Floats
 from oncosift.errors import OncosiftError
-from oncosift.files import user_path
 from oncosift.locked.binding import bind
-from oncosift.locked.frozen import Frozen, Record
+from oncosift.locked.contents import Contents
 from oncosift.locked.reading import read
-from oncosift.locked.scoring import Scoring, score
-from oncosift.locked.storage import read_model
-from oncosift.options import build, given
+from oncosift.locked.scoring import score
 
 
 def _has_probabilities(model: "LockedModel") -> bool:
@@ -30,47 +26,13 @@ def _has_probabilities(model: "LockedModel") -> bool:
     return True
 
 
-class LockedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scikit-learn has no types.
+class LockedModel(Contents, ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # It has no types.
     """Get one from `load` or `export`. Its methods take Polars, pandas or Arrow tables, or files."""
-
-    def __init__(
-        self,
-        main: Frozen,
-        origin: Frozen | None = None,
-        options: Mapping[str, Any] | None = None,
-        path: Path | None = None,
-    ) -> None:
-        self.main, self.origin, self.options, self.path = main, origin, options, path
-
-    @property
-    def record(self) -> Record:
-        """Where it came from, with the study's evaluation, verdict and simulated label."""
-        return self.main.record
-
-    @property
-    def markers(self) -> dict[str, str | None]:
-        """The markers that it needs, with their units."""
-        return (self.origin.units if self.origin else {}) | self.main.units
-
-    @property
-    def performance(self) -> pl.DataFrame:
-        """The study's held-out figures."""
-        labels = {
-            name: pl.lit(getattr(self.record, name)) for name in ("evaluation", "verdict", "is_simulated")
-        }
-        return pl.DataFrame(self.record.performance, infer_schema_length=None).with_columns(**labels)
 
     @property
     def classes_(self) -> NDArray[Any]:
         """0 for a control and 1 for a case, or the cancer types."""
         return np.array(self.main.classes if self.main.is_origin else [0, 1])
-
-    def settings(self, **passed: Any) -> tuple[Scoring, dict[str, Any]]:
-        """How to score and how to read: as given, else as loaded, else as exported."""
-        layers = ({"prevalence": self.record.prevalence}, self.options or {}, passed)
-        options = {name: it for layer in layers for name, it in given(layer).items()}
-        own = {field.name: options.pop(field.name) for field in fields(Scoring) if field.name in options}
-        return build(Scoring, own, "scoring"), options
 
     def fit(self, X: object = None, y: object = None, **ignored: object) -> Self:
         """A locked model learns nothing more."""
@@ -121,7 +83,6 @@ class LockedModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scik
 
 def load(path: str | Path, **options: Any) -> LockedModel:
     """Read and check a model file. `options` are those of `predict`, and apply to every later call."""
-    file = user_path(path)
-    model = LockedModel(*read_model(file), options, file)
+    model = LockedModel.read(path, options)
     model.settings()
     return model

@@ -14,8 +14,8 @@ from oncosift.errors import OncosiftError
 from oncosift.files import TABLE_SUFFIXES, check_output, write_table
 from oncosift.lists import tally
 from oncosift.locked.binding import bind
+from oncosift.locked.contents import Contents
 from oncosift.locked.drift import drift_notes, find_drift
-from oncosift.locked.estimator import LockedModel, load
 from oncosift.locked.frozen import Frozen
 from oncosift.locked.reading import files_in, read
 from oncosift.locked.scoring import Scoring, score
@@ -27,7 +27,7 @@ _MOVES_SHOWN = 3
 
 
 def predict(
-    model: str | Path | LockedModel,
+    model: str | Path | Contents,
     data: Any,
     output: str | Path | None = None,
     *,
@@ -39,7 +39,7 @@ def predict(
     `options` are `prevalence`, `explain`, `most_missing`, `assume_units`, `jobs`, and those that `ingest`
     reads a file by. No warehouse is opened: `db` only names one that `output` must not overwrite.
     """
-    locked = model if isinstance(model, LockedModel) else load(model)
+    locked = model if isinstance(model, Contents) else Contents.read(model)
     scoring, reading = locked.settings(**options)
     if locked.main.is_origin and scoring.prevalence:
         raise OncosiftError("An origin model gives no risk of cancer. Leave --prevalence out.")

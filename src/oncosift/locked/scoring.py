@@ -45,7 +45,7 @@ def score(frozen: Frozen, cohort: Cohort, scoring: Scoring) -> pl.DataFrame:
         chunks += [(name, rows[start : start + size]) for start in range(0, len(rows), size)]
     shared = frozen, cohort, scoring
     if len(chunks) > len(frozen.scorers):
-        with workers(scoring.jobs, None) as pool:
+        with workers(scoring.jobs, None, fits=False) as pool:
             parts = pool.map(_score_chunk, shared, chunks, "Scoring")
     else:
         parts = [_score_chunk(shared, chunk) for chunk in chunks]

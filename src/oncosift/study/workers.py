@@ -95,18 +95,20 @@ def _ready_worker() -> None:
     _one_thread_each()
 
 
-def _one_thread_each() -> Any:
+def _one_thread_each(fits: bool = True) -> Any:
     """Many one-thread fits beat a few wide ones, and their sums do not depend on the number of cores."""
-    # scikit-learn's modules import each other in a circle, which two threads must not enter at once.
-    import_module("sklearn.linear_model")
+    if fits:
+        # scikit-learn's modules import each other in a circle, which two threads must not enter at once.
+        import_module("sklearn.linear_model")
     return threadpool_limits(1, user_api="blas")
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+def workers(jobs: int | None, scheduler: str | None, fits: bool = True) -> Iterator[Workers]:
+    """Without `fits`, the tasks only score, with models that have already scored once."""
     if jobs is not None and (jobs < 1 or scheduler):
         raise OncosiftError("--jobs must be at least 1, and does not apply with --scheduler.")
-    with _one_thread_each():
+    with _one_thread_each(fits):
         if scheduler is None:
             cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
             yield Workers(jobs or cores or 1)
