@@ -215,4 +215,4 @@ def test_a_row_of_units_a_repeated_header_and_a_stray_quote(ingest, rows):
     assert rows("SELECT sample_id, value, unit FROM measurements ORDER BY 1") == [
         ("a", 1, "ng/mL"), ("b", 2, "ng/mL"), ("c", 3, "ng/mL"),
     ]  # fmt: skip
-    assert rows("SELECT value FROM sample_attributes ORDER BY sample_id") == [('5" tube',), ("two\nlines",)]
+    assert rows("SELECT value FROM sample_attributes ORDER BY sample_id") == [('5" tube',), ("two lines",)]

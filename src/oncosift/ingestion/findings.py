@@ -55,6 +55,11 @@ class Findings:
     bad_cells: list[BadCells] = field(default_factory=list)
 
     def note(self, size: int, reason: str) -> None:
+        """A reason that was given before adds to that note."""
+        for place, note in enumerate(self.notes if size else ()):
+            if note.reason == reason:
+                self.notes[place] = note._replace(size=note.size + int(size))
+                return
         if size:
             self.notes.append(Note("note", int(size), reason))
 

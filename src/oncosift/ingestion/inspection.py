@@ -9,8 +9,10 @@ import polars as pl
 
 from oncosift.errors import OncosiftError
 from oncosift.ingestion.cells import MISSING
+from oncosift.ingestion.companions import APPLIED
 from oncosift.ingestion.facts import read_facts
 from oncosift.ingestion.joining import join
+from oncosift.ingestion.labels import present
 from oncosift.ingestion.layout import every_table
 from oncosift.ingestion.names import label_key, split_unit, usual_roles
 from oncosift.ingestion.reading import Files, Reader, open_sources
@@ -74,7 +76,7 @@ def _describe(table: Table, reader: Reader) -> list[tuple[object, ...]]:
     read_facts(joined, reader.spec, FACTS, reader.found)
     table = joined.tables[0]
     roles = {column: role.replace("_", " ") for role, columns in table.roles.items() for column in columns}
-    roles |= dict.fromkeys(others, "attribute")
+    roles |= {column: "companion" if reason == APPLIED else "attribute" for column, reason in others.items()}
     reader.attributes(joined, [others])
     is_filled, markers = results.has_result, {}
     for place, (marker, unit) in enumerate(zip(results.markers, results.units, strict=True)):
@@ -124,7 +126,7 @@ def _draft(tables: list[Table], spec: Spec) -> str:
     if spec.case:
         return spec.to_toml()
     candidates = [
-        (usual_roles(column).get("outcome", 1), column, labels)
+        (_unlikeliness(table, column, labels), column, labels)
         for table in tables
         for column in table.frame.columns
         if column == table.find(spec.outcome or "")
@@ -140,3 +142,9 @@ def _draft(tables: list[Table], spec: Spec) -> str:
     advice = f"Keep the labels of cases in this list, and take away the # signs.\n{cases}"
     comment = "".join(f"# {line}\n" for line in advice.splitlines())
     return comment + replace(spec, outcome=outcome).to_toml()
+
+
+def _unlikeliness(table: Table, column: str, labels: list[str]) -> tuple[bool, bool, int]:
+    """The outcome is filled in for controls too, and most likely has a usual label for them."""
+    has_gaps = 10 * present(table, column, Spec()).null_count() > table.frame.height
+    return _CONTROLS.isdisjoint(map(label_key, labels)), has_gaps, usual_roles(column).get("outcome", 1)

@@ -10,6 +10,7 @@ from oncosift.ingestion.batches import read_batches, with_batch
 from oncosift.ingestion.facts import label_cases, read_facts, read_outcome
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import SPREAD, Joined, join
+from oncosift.ingestion.lookalikes import false_markers
 from oncosift.ingestion.names import squeezed
 from oncosift.ingestion.people import find_people
 from oncosift.ingestion.reading import Reader, assemble
@@ -17,7 +18,6 @@ from oncosift.ingestion.results import Results
 from oncosift.ingestion.roles import FACTS, assign_roles
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, clean
-from oncosift.ingestion.wide import false_markers
 from oncosift.lists import listing
 
 

@@ -21,13 +21,17 @@ def present(table: Table, column: str, spec: Spec, blanks: Collection[str] = BLA
     return text.set(is_blank.fill_null(False), None)
 
 
-def read_labels(columns: Sequence[pl.Series], spec: Spec, named: Collection[str] = ()) -> list[pl.Series]:
+def read_labels(
+    columns: Sequence[pl.Series], spec: Spec, named: Collection[str] = (), *, keeps_missing: bool = False
+) -> list[pl.Series]:
     """These columns less their words for missing. A label is spelt as `named`, else as most of its cells."""
     texts = pl.concat(columns)
     counts = texts.drop_nulls().alias("label").value_counts().sort("count", "label")
-    known = [label for label in counts["label"] if not is_missing(label, spec)]
+    known = [label for label in counts["label"] if keeps_missing or not is_missing(label, spec)]
     spellings = {label_key(label): tidy(label) for label in (*known, *named)}
     spellings = {key: key if key.isdigit() else label for key, label in spellings.items()}
+    if all(spellings.get(label_key(label)) == label for label in counts["label"]):
+        return list(columns)
     return _cut(mapped(texts, lambda label: spellings.get(label_key(label)), pl.String), columns)
 
 

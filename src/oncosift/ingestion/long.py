@@ -1,30 +1,24 @@
 """Read a table that has a row for each sample and marker."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from oncosift.arrays import ABOVE, BELOW, Censoring, Floats, Ints
-from oncosift.ingestion.cells import BLANKS, censoring_of, flag_missing_codes, parse
+from oncosift.ingestion.cells import flag_missing_codes, parse
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.labels import present
-from oncosift.ingestion.names import label_key, plain_unit, split_unit, tidy, usual_roles
+from oncosift.ingestion.named_rows import other_rows
+from oncosift.ingestion.names import label_key, split_unit, tidy, usual_roles
+from oncosift.ingestion.qualifiers import Cells, convert_units, meaning_of_flag, read_units
 from oncosift.ingestion.results import Results, place_cells
 from oncosift.ingestion.sources import check_size
 from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, mapped
 from oncosift.lists import listing
 from oncosift.markers import marker_key, match_markers
-from oncosift.units import convert, unit_factor
-
-# High and low flags compare a result with a reference range, and say nothing against it.
-_GOOD = BLANKS | {
-    "pass", "passed", "ok", "good", "valid", "final", "=", "none", "no", "false", "0",
-    "n", "normal", "h", "hh", "high", "l", "ll", "low", "a", "abnormal",
-}  # fmt: skip
-_WARNED = {"warn", "warning", "manual_warn"}
-_BAD = {"fail", "failed", "invalid", "rejected", "excluded", "error", "cancelled", "canceled", "qns"}
 
 
 def read_long(table: Table, count: int, spec: Spec, wanted: Sequence[str] | None, found: Findings) -> Results:
@@ -41,13 +35,15 @@ def read_long(table: Table, count: int, spec: Spec, wanted: Sequence[str] | None
         if names.has_nulls():
             is_lost = ~is_read & present(table, table.roles["value_column"][0], spec).is_not_null()
             found.cells(table, table.roles["marker_column"][0], is_lost, "no marker", "Fill in its name.")
+        if others := other_rows(table, spec):
+            is_read &= ~table.frame[table.roles["marker_column"][0]].is_in(list(others))
     rows = np.flatnonzero((is_read & ~names.is_in(list(ignored.values()))).fill_null(False).to_numpy())
     table, names, headers = table.take(rows), names.gather(rows), headers.gather(rows)
     markers = names.unique(maintain_order=True)
     check_size(table.label, "cells", count * len(markers))
     numbers = names.cast(pl.Enum(markers)).to_physical().to_numpy().astype(np.int64)
     values, censoring = _values(table, spec, found)
-    units = _convert_units(table, headers, markers, numbers, values, spec, found)
+    units = convert_units(table, _units(table, headers, spec), markers.to_list(), numbers, values, found)
     cells = numbers * count + table.samples
     if spec.replicates is None:
         _check_replicates(table, cells, found)
@@ -88,85 +84,29 @@ def _values(table: Table, spec: Spec, found: Findings) -> tuple[Floats, Censorin
     columns = [table.roles[role][0] for role in ("value_column", *(role for role, _ in limits))]
     distinct = list(dict.fromkeys(columns))
     parsed = parse(table, distinct, spec)
-    values, censoring = parsed.values[:, 0], parsed.censoring[:, 0]
     if not any(table.find(name) == columns[0] for name in spec.as_marker):
         flag_missing_codes(parsed, 0)
-    is_failed = np.zeros(len(values), bool)
-    for column in table.roles.get("flag_column", ()):
-        flags = mapped(table.text(column), lambda text: _flag(text, spec), pl.String).fill_null("good")
-        cure = "Say what it means with --good-flag, --bad-flag, --below or --above, or --ignore the column."
-        found.cells(table, column, flags == "unknown", "an unknown flag", cure)
-        found.note(
-            int((flags == "warned").sum()), f"Results with a warning in {column} are kept. See --bad-flag."
-        )
-        is_failed |= (flags == "bad").to_numpy()
-        censoring[(flags == "below").to_numpy()], censoring[(flags == "above").to_numpy()] = BELOW, ABOVE
-    parsed.faults[is_failed] = 0
-    for place, column in enumerate(distinct):
-        parsed.report(table, column, place, found)
+    cells = Cells.of(parsed, 0)
+    failures = [
+        cells.flag(mapped(table.text(column), partial(meaning_of_flag, spec=spec), pl.String), table, found)
+        for column in table.roles.get("flag_column", ())
+    ]
     for column, (_, side) in zip(columns[1:], limits, strict=True):
-        limit = parsed.values[:, distinct.index(column)]
-        is_past = (censoring == 0) & (side * (values - limit) > 0)
-        found.note(int(is_past.sum()), f"Results past {column} are censored at it. --ignore it to keep them.")
-        is_beyond = is_past | ((censoring == side) & ~(side * (limit - values) > 0) & ~np.isnan(limit))
-        values[is_beyond], censoring[is_beyond] = limit[is_beyond], side
-    found.note(int(is_failed.sum()), "Results that failed quality control are missing.")
-    values[is_failed], censoring[is_failed] = np.nan, 0
-    return values, censoring
+        cells.censor(parsed.values[:, distinct.index(column)], side, column, found)
+    for place, column in enumerate(distinct):
+        Cells.of(parsed, place).fail(failures, Findings() if place else found)
+        parsed.report(table, column, place, found)
+    return cells.values, cells.censoring
 
 
-def _flag(text: str, spec: Spec) -> str:
-    key = label_key(text)
-    if key in map(label_key, spec.good_flag):
-        return "good"
-    if key in map(label_key, spec.bad_flag):
-        return "bad"
-    if side := censoring_of(text, spec):
-        return "below" if side == BELOW else "above"
-    return "good" if key in _GOOD else "warned" if key in _WARNED else "bad" if key in _BAD else "unknown"
-
-
-def _convert_units(
-    table: Table,
-    headers: pl.Series,
-    markers: pl.Series,
-    numbers: Ints,
-    values: Floats,
-    spec: Spec,
-    found: Findings,
-) -> list[str | None]:
-    """Bring each marker's values, in place, to its commonest unit, and return those units."""
+def _units(table: Table, headers: pl.Series, spec: Spec) -> pl.Series:
+    """Each row's unit, from its own cell, its marker's name or the header of the results."""
     units = mapped(headers, lambda text: split_unit(tidy(text))[1], pl.String)
-    column = table.roles.get("unit_column", table.roles["marker_column"])[0]
     if "unit_column" in table.roles:
-        units = mapped(present(table, column, spec), plain_unit, pl.String).fill_null(units)
+        units = read_units(table, table.roles["unit_column"][0], spec).fill_null(units)
     if shared := split_unit(table.roles["value_column"][0])[1]:
         units = units.fill_null(shared)
-    rows = pl.DataFrame({"marker": numbers, "unit": units}).with_row_index().filter(~np.isnan(values))
-    groups = rows.group_by("marker", "unit", maintain_order=True).agg("index")
-    targets: list[str | None] = [None] * len(markers)
-    converted = []
-    is_refused = np.zeros(len(values), bool)
-    ranked = groups.sort(
-        pl.col("unit").is_null(), -pl.col("index").list.len().cast(pl.Int64), maintain_order=True
-    )
-    for number, unit, places in zip(ranked["marker"], ranked["unit"], ranked["index"], strict=True):
-        targets[number] = targets[number] or unit
-        factor = unit_factor(unit, targets[number])
-        if factor is None:
-            is_refused[places] = True
-        elif factor != 1:
-            values[places] = convert(values[places], factor)
-            converted.append(f"{markers[number]} from {unit} to {targets[number]}")
-    for number in np.unique(numbers[is_refused]).tolist():
-        fault = (
-            f"a unit that cannot be converted to {targets[number]}, which most {markers[number]} results have"
-        )
-        found.cells(
-            table, column, is_refused & (numbers == number), fault, "Mend those rows, or --drop them."
-        )
-    found.note(len(converted), f"Units were converted: {listing(converted)}.")
-    return targets
+    return units
 
 
 def _check_replicates(table: Table, cells: Ints, found: Findings) -> None:

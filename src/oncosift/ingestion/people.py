@@ -62,6 +62,8 @@ def _are_codes(name: str, cells: pl.Series) -> bool:
 
 
 def _are_small_groups(ids: pl.Series) -> bool:
+    if len(ids) - ids.n_unique() < _FEWEST_GROUPS:
+        return False
     sizes = ids.drop_nulls().unique_counts().to_numpy()
     return bool(np.count_nonzero(sizes > 1) >= _FEWEST_GROUPS and sizes.max() <= _LARGEST_GROUP)
 

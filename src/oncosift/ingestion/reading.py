@@ -10,9 +10,10 @@ import polars as pl
 from oncosift.arrays import Bools
 from oncosift.cohort import Cohort
 from oncosift.errors import OncosiftError, unknown
+from oncosift.ingestion.attributes import one_spelling, read_attribute
+from oncosift.ingestion.companions import APPLIED
 from oncosift.ingestion.findings import Findings
 from oncosift.ingestion.joining import Joined
-from oncosift.ingestion.labels import present
 from oncosift.ingestion.layout import find_tables
 from oncosift.ingestion.long import read_long
 from oncosift.ingestion.names import label_key, plain_unit, squeezed
@@ -22,6 +23,7 @@ from oncosift.ingestion.roles import COLUMN_KEYS
 from oncosift.ingestion.sources import Source, open_source
 from oncosift.ingestion.spec import Spec, resolve
 from oncosift.ingestion.table import Table, mapped
+from oncosift.ingestion.vocabulary import reason_by_name
 from oncosift.ingestion.wide import read_wide
 from oncosift.lists import listing
 from oncosift.markers import match_markers
@@ -65,7 +67,7 @@ class Reader:
         """All results, each table's columns that are no markers with why, and who has a row of results."""
         spec, count, parts, others = self.spec, len(joined.ids), [], []
         for table in joined.tables:
-            rest = dict.fromkeys(table.free_columns(), "Kept as attributes")
+            rest = {each: reason_by_name(each) or "Kept as attributes" for each in table.free_columns()}
             if "value_column" in table.roles:
                 results = read_long(table, count, spec, wanted, self.found)
             elif "uids" in table.roles:
@@ -105,16 +107,20 @@ class Reader:
         reasons: dict[str, list[str]] = {}
         for table, chosen in zip(joined.tables, columns, strict=True):
             for column, reason in chosen.items():
-                part = table, present(table, column, self.spec)
-                if not part[1].count():
-                    reason = "Empty"
-                elif joined.gather([part])[1][0].any():
-                    reason = "Different in the rows of one sample, so not stored"
-                else:
-                    groups.setdefault(label_key(column), []).append(part)
+                if reason != APPLIED:
+                    (cells,) = one_spelling([read_attribute(table, column, self.spec)], self.spec)
+                    if not cells.count():
+                        reason = "Empty"
+                    elif joined.gather([(table, cells)])[1][0].any():
+                        reason = "Different in the rows of one sample, so not stored"
+                    else:
+                        groups.setdefault(label_key(column), []).append((table, cells))
                 reasons.setdefault(reason, []).append(column)
         attributes: dict[str, pl.Series] = {}
         for parts in groups.values():
+            if len(parts) > 1:
+                tables, texts = zip(*parts, strict=True)
+                parts[:] = zip(tables, one_spelling(texts, self.spec), strict=True)
             merged, differing = joined.gather(parts)
             if any(rows.any() for rows in differing):
                 attributes |= {

@@ -9,6 +9,7 @@ import polars as pl
 
 from oncosift.errors import OncosiftError, unknown
 from oncosift.ingestion.findings import Findings
+from oncosift.ingestion.named_rows import with_other_rows
 from oncosift.ingestion.names import FACTS as FACTS
 from oncosift.ingestion.names import batch_rank, label_key, split_unit, tidy, usual_roles, worded_roles
 from oncosift.ingestion.spec import Spec
@@ -51,16 +52,17 @@ def assign_roles(
             if is_needed(name)
         ]
     found.stop_on_problems()
-    tables = [_units_to_headers(replace(table, roles=_roles(table, spec))) for table in tables]
+    tables = [_units_to_headers(_with_roles(table, spec)) for table in tables]
+    absent += _absent(tables, spec, {"as_marker"} & set(strict))
     if absent:
-        # In long form, a marker is renamed or ignored as a column is.
+        # In long form, a marker is renamed, ignored or forced as a column is.
         long = (
             table.text(*table.roles["marker_column"]) for table in tables if "marker_column" in table.roles
         )
         markers = {marker_key(split_unit(name)[0]) for names in long for name in names.drop_nulls().unique()}
         absent = [(key, name) for key, name in absent if marker_key(name) not in markers]
     columns = [column for table in tables for column in table.frame.columns]
-    for key, name in absent + _absent(tables, spec, set(COLUMN_KEYS) & set(strict)):
+    for key, name in absent + _absent(tables, spec, (set(COLUMN_KEYS) - {"as_marker"}) & set(strict)):
         what = f"{key.removesuffix('_column')} column" if key in (*FACTS, *LONG) else "column"
         found.faults.append(str(unknown(what, name, columns)))
     found.stop_on_problems()
@@ -103,6 +105,17 @@ def _units_to_headers(table: Table) -> Table:
             cells = clean(frame[column]).str.replace(f"(?i){pl.escape_regex(unit)}$", "")
             frame.replace_column(frame.get_column_index(column), cells.alias(header))
     return replace(table, frame=frame)
+
+
+def _with_roles(table: Table, spec: Spec) -> Table:
+    table = replace(table, roles=_roles(table, spec))
+    if "value_column" not in table.roles:
+        return table
+    wider = with_other_rows(table, spec)
+    if wider.frame.width == table.frame.width:
+        return table
+    facts = {role: columns for role, columns in _roles(wider, spec).items() if role in FACTS[1:]}
+    return replace(wider, roles=table.roles | facts)
 
 
 def _roles(table: Table, spec: Spec) -> dict[str, tuple[str, ...]]:

@@ -11,7 +11,6 @@ _CONTROL_ASSAY = (
     r"\b(hyb|inc|incubation|det|detection|ext|extension|amp|amplification|internal|plate|pos|positive"
     r"|neg|negative) ?(control|ctrl)"
 )
-CONTROL_ASSAY = re.compile(_CONTROL_ASSAY)
 HANDLING = re.compile(
     r"\b(qc|cv|[lu]?lo[dq]|flag|warning|dilution|bead count|missing ?freq|norm ?scale|row ?check"
     r"|date|timestamp|ha?emolysis|lipa?emi[ac]|icter(us|ic)|freeze thaws?|storage"

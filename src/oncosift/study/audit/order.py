@@ -80,7 +80,7 @@ def _file_order(examiner: Examiner) -> Floats:
 
 def _spans_people(column: pl.Series, examiner: Examiner) -> bool:
     pairs = pl.DataFrame({"code": column, "person": examiner.people}).drop_nulls()
-    return pairs.n_unique() > pairs["code"].n_unique()
+    return pairs.n_unique() > pairs["code"].n_unique() and bool(column.str.contains(_CODE).all())
 
 
 def is_identifier(column: pl.Series, people: int) -> bool:

@@ -15,7 +15,8 @@ from oncosift.study.audit.order import is_identifier
 _ANCESTRY = re.compile(r"(?<![a-z])(race|ethnic|ancestry)", re.IGNORECASE)
 # These follow from the diagnosis, so they predict it in any sound cohort.
 _DIAGNOSIS = re.compile(
-    r"(?<![a-z])(diagnos|dx|grade|stage|histo|tumou?r|cancer|outcome|label|result|predict|dead|death|vital)",
+    r"(?<![a-z])(diagnos|dx|grade|stage|histo|tumou?r|cancer|outcome|label|result|predict|dead|death|vital)"
+    r"|^(y|target|case)$",
     re.IGNORECASE,
 )
 _SAMPLES_PER_LEVEL = 5
