@@ -84,7 +84,9 @@ class Filler:
             spread = np.sqrt(np.einsum("ij,ijk,ik->i", own, covariances[row], own) + self.noise[marker])
             # A negative spread mirrors the draw, so that it lands above the limit.
             spread *= -sides[row, marker]
-            under = ndtr((_normal_scores(limits, self.quantiles)[row, marker] - mean) / spread)
+            bounded, place = np.unique(marker, return_inverse=True)
+            edges = _normal_scores(limits[:, bounded], self.quantiles[:, bounded])[row, place]
+            under = ndtr((edges - mean) / spread)
             scores[row, marker] = mean + spread * ndtri(under * ndtr((scores[row, marker] - mean) / spread))
         return scores
 
@@ -123,11 +125,14 @@ def _class_quantiles(ordered: Floats, own: Floats) -> Floats:
 
 
 def _normal_scores(values: Floats, quantiles: Floats) -> Floats:
-    ranks = [
-        np.searchsorted(grid, column, "left") + np.searchsorted(grid, column, "right")
-        for grid, column in zip(quantiles.T, values.T, strict=True)
-    ]
-    return np.where(np.isnan(values), np.nan, ndtri((np.transpose(ranks) + 1) / (2 * len(quantiles) + 2)))
+    """By each value's mid-rank among its marker's quantiles. A missing value stays NaN."""
+    count = len(quantiles)
+    by_rank, scores = ndtri((np.arange(2 * count + 1) + 1) / (2 * count + 2)), np.empty(values.shape[::-1])
+    for grid, column, row in zip(quantiles.T.copy(), values.T.copy(), scores, strict=True):
+        below = grid.searchsorted(column)
+        ties = grid.searchsorted(grid, "right").take(below, mode="clip") - below
+        row[:] = by_rank[2 * below + ties * (grid.take(below, mode="clip") == column)]
+    return np.where(np.isnan(values), np.nan, scores.T)
 
 
 def _posterior(scores: Floats, loadings: Floats, noise: Floats) -> tuple[Floats, Floats]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 from scipy.special import stdtr
 
 from oncosift.arrays import ABOVE, BELOW, Bools, Censoring, Floats, Ints
@@ -93,15 +92,16 @@ def batch_limits(values: Floats, censoring: Censoring, batches: Ints, side: int)
 
     A limit that many of the batch's own results lie beyond is not the batch's: it is a diluted sample's.
     """
-    cells = pl.DataFrame({"value": -side * values, "side": censoring, "batch": batches}).drop_nans()
-    is_limit = pl.col("side") == side
-    as_poor = is_limit.cum_sum(reverse=True).over("batch")
-    beyond = (pl.col("side") == 0).cum_sum().over("batch")
-    kept = cells.sort("value", "side", descending=[False, side == ABOVE]).filter(
-        is_limit & (as_poor >= _LEAST_SUPPORT * beyond)
-    )
+    rows = np.flatnonzero(~np.isnan(values) & (censoring != -side))
+    rows = rows[np.lexsort((censoring[rows] == 0, -side * values[rows], batches[rows]))]
+    own, is_limit = batches[rows], censoring[rows] == side
+    # In this order a limit has the results beyond it before it, and the poorer limits after it.
+    as_poor = np.bincount(own, is_limit).cumsum()[own] - is_limit.cumsum() + 1
+    measured = np.bincount(own, ~is_limit)
+    beyond = (~is_limit).cumsum() - (measured.cumsum() - measured)[own]
+    kept = rows[is_limit & (as_poor >= _LEAST_SUPPORT * beyond)]
     limits = np.full(batches.max() + 1, np.nan)
-    np.fmax.at(limits, kept["batch"].to_numpy(), kept["value"].to_numpy())
+    np.fmax.at(limits, batches[kept], -side * values[kept])
     return -side * limits
 
 
