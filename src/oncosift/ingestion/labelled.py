@@ -20,6 +20,8 @@ from oncosift.ingestion.spec import Spec
 from oncosift.ingestion.table import Table, clean
 from oncosift.lists import listing
 
+_AT_EACH_END = 25
+
 
 def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
     """Every problem that one pass can find is in the one error. Rows that are left out are not checked."""
@@ -120,11 +122,13 @@ def _with_people(
     samples: pl.DataFrame, results: Results, attributes: dict[str, pl.Series], spec: Spec, found: Findings
 ) -> tuple[pl.DataFrame, Results]:
     """Take the person from an attribute or a marker whose cells show it to be one."""
+    # Among thousands of counts, an ID stands at one end of the table.
+    places = results.bare_whole_numbers()
     numbers = {
         results.markers[place]: pl.Series(results.values[:, place], nan_to_null=True).cast(
             pl.Int64, strict=False
         )
-        for place in results.bare_whole_numbers()
+        for place in (*places[:_AT_EACH_END], *places[-_AT_EACH_END:])
         if not _is_forced(results, place, spec)
     }
     asked = set(map(squeezed, spec.attributes))
