@@ -44,7 +44,7 @@ def test_only_results_become_markers(ingest, rows):
     facts |= {"Age (years)": chance.integers(40, 80, count), "Plate": np.arange(count) // 20}
     summary = ingest(pl.DataFrame(facts | markers | others | {"unused": [None] * count}).write_csv())
     assert rows("SELECT marker FROM markers ORDER BY marker_number") == [(m.split(" (")[0],) for m in markers]
-    assert {name for (name,) in rows("SELECT attribute FROM sample_attributes")} == set(others)
+    assert {name for (name,) in rows("SELECT attribute FROM sample_attributes")} == {*others, "Plate"}
     assert all(name in summary for name in (*others, "Empty: unused", "one outcome only"))
     assert rows("SELECT DISTINCT batch, batch_is_inferred FROM samples ORDER BY 1") == [
         (n, False) for n in "012"
@@ -207,6 +207,11 @@ def test_a_unit_in_the_cells_is_the_marker_s_and_a_second_one_is_refused(ingest,
         ("free", 12, "%", None),
     ]
     assert "'900 pg/mL'" in ingest("dx,CEA\ncancer,1 ng/mL\nno,900 pg/mL\n", fails=True)
+
+
+def test_cells_may_repeat_the_header_s_unit(ingest, rows):
+    ingest("id,dx,fPSA (%)\na,cancer,6.5%\nb,no,21%\n")
+    assert rows("SELECT value, unit FROM measurements ORDER BY 1") == [(6.5, "%"), (21, "%")]
 
 
 @pytest.mark.parametrize("code", [-1, 999])

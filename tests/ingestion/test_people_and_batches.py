@@ -86,7 +86,8 @@ def test_a_batch_is_found_by_its_words(header, ingest, rows):
 def test_the_batch_that_tracks_the_outcome_is_held_out(ingest, rows, cli):
     text = table(by_site(), Plate=PLATES, Site=SITES)
     assert "The batch is Site" in ingest(text)
-    assert (batches(rows), rows("SELECT DISTINCT attribute FROM sample_attributes")) == (4, [("Plate",)])
+    assert batches(rows) == 4
+    assert rows("SELECT DISTINCT attribute FROM sample_attributes ORDER BY 1") == [("Plate",), ("Site",)]
     assert "batch" not in cli("inspect", "0.csv", "--spec-only").stdout
     ingest(text, options=["--batch", "Plate"])
     assert (batches(rows), sizes(rows)) == (6, (240, 1))

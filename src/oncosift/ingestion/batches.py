@@ -64,7 +64,7 @@ def _merged(joined: Joined, parts: list[tuple[Table, pl.Series]], spec: Spec, fo
 def with_batch(
     samples: pl.DataFrame, columns: Sequence[pl.Series], results: Results, spec: Spec, found: Findings
 ) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
-    """The samples with their batch, from one of these columns or from the limits, and the other columns."""
+    """The samples with their batch, from one of these columns or from the limits, and the attributes."""
     false = [] if spec.batch else [each.name for each in columns if _is_false(each, samples["is_case"])]
     found.columns_left_out(false, "A tumour's site, or different for every sample, so no batch")
     sound = [each for each in (columns[:1] if spec.batch else columns) if each.name not in false]
@@ -81,9 +81,12 @@ def with_batch(
         found.note(
             len(batch) - len(placed), f"Samples whose limits show no plate form the batch `{UNPLACED}`."
         )
-    others = {each.name: each for each in columns if each is not batch and each.count()}
+    # The batch stays under its header too, for `--by Site` and the like.
+    others = {each.name: each for each in columns if each.count()}
+    if batch.name.lower() == "batch":
+        others.pop(batch.name, None)
     others |= {name: _of_tumours(others[name]) for name in false}
-    passed = [name for name in others if name not in false]
+    passed = [name for name in others if name not in (*false, batch.name)]
     if passed and candidates:
         why = "as asked" if spec.batch else "as the safest to hold out, and --batch names another"
         name = "the inferred plate" if batch is plates else batch.name
@@ -99,10 +102,12 @@ def _is_false(labels: pl.Series, is_case: pl.Series) -> bool:
     known = labels.drop_nulls().unique()
     if known.is_empty():
         return False
+    if len(known) == len(labels) >= 10:
+        return True
+    if batch_rank(labels.name) < SITE_RANK:
+        return False
     is_for_cases = not is_case.all() and not _of_tumours(labels.filter(~is_case).unique()).count()
-    return (
-        is_for_cases or 2 * known.str.contains(_ORGAN).sum() > len(known) or len(known) == len(labels) >= 10
-    )
+    return is_for_cases or 2 * known.str.contains(_ORGAN).sum() > len(known)
 
 
 def _of_tumours(labels: pl.Series) -> pl.Series:

@@ -93,7 +93,7 @@ def join(
     choices = [_chosen(table, spec, strict, found) for table in tables]
     if is_alone and not needs_ids:
         keys = [keys[0].fill_null(_numbered(len(keys[0])))]
-    else:
+    elif not all(each.all() for each in choices):
         # A sample that one table's filter removes goes from the other tables too.
         gone = [
             ids.filter(~c & ~ids.is_in(ids.filter(c).implode())) for ids, c in zip(keys, choices, strict=True)

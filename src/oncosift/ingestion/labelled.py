@@ -64,8 +64,8 @@ def read_cohort(reader: Reader, name: str, tables: list[Table]) -> Cohort:
             f"No column is a marker. {reasons} Name one with --as-marker, or give --marker-column and "
             "--value-column for long form."
         )
-    samples, unused = with_batch(samples, batches, results, spec, found)
-    return assemble(name, samples, results, attributes | unused, spec)
+    samples, batch_columns = with_batch(samples, batches, results, spec, found)
+    return assemble(name, samples, results, attributes | batch_columns, spec)
 
 
 def _check_overlap(joined: Joined, is_labelled: Bools) -> None:

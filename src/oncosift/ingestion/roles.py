@@ -100,8 +100,10 @@ def _units_to_headers(table: Table) -> Table:
     for column in () if "value_column" in table.roles else table.free_columns():
         found = (_WITH_UNIT.fullmatch(cell.strip()) for cell in tops[column] if isinstance(cell, str))
         unit = next((each[1] for each in found if each), "")
-        header = f"{column} ({unit})"
-        if (unit == "%" or is_concentration(unit)) and not (split_unit(column)[1] or header in frame):
+        stated = split_unit(column)[1]
+        header = column if stated else f"{column} ({unit})"
+        fits = stated.lower() == unit.lower() if stated else header not in frame
+        if fits and (unit == "%" or is_concentration(unit)):
             cells = clean(frame[column]).str.replace(f"(?i){pl.escape_regex(unit)}$", "")
             frame.replace_column(frame.get_column_index(column), cells.alias(header))
     return replace(table, frame=frame)
