@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from oncosift.plugin import Features, Training
+from oncosift.plugin import Features, Training, batch_drift
 from oncosift.plugin.state import dumps, loads
 from oncosift_models.sift import Sift, blend, model
-from oncosift_models.sift.evidence import drift
 
 
 def shifted(levels, is_case, rng):
@@ -133,7 +132,7 @@ def test_drift_is_the_variance_between_batches_less_their_case_mix():
     labels = (rng.random(6000) < batches / 200).astype(int)
     inputs = rng.standard_normal((6000, 2)) + np.column_stack([3 * labels, rng.normal(0, 0.5, 200)[batches]])
     training = replace(Training.of(Features.of(inputs), labels), batches=batches)
-    assert drift(inputs, training) == pytest.approx([0, 0.25], abs=0.06)
+    assert batch_drift(inputs, training) == pytest.approx([0, 0.25], abs=0.06)
 
 
 def test_a_large_cohort_is_subsampled_and_says_so(monkeypatch):

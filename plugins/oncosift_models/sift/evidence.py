@@ -1,22 +1,13 @@
-"""What the training rows say about each input on its own: does it carry signal, and does it drift?"""
+"""What the training rows say about each input on its own: does it carry signal?"""
 
 import numpy as np
 
-from oncosift.plugin import Floats, Ints, Training
+from oncosift.plugin import Floats, Ints, group_means
 
 MOST_SHORTLISTED = 60
 _EM_STEPS = 20
 _LEAST_SIGNAL = 4
 _STRONGEST = 3
-
-
-def group_means(inputs: Floats, groups: Ints) -> tuple[Floats, Ints]:
-    """Groups by inputs, and each group's size. The groups are numbered from 0 without gaps."""
-    from scipy.sparse import csr_array
-
-    sizes = np.bincount(groups)
-    averaging = csr_array((1 / sizes[groups], (groups, np.arange(len(groups)))))
-    return np.asarray(averaging @ inputs), sizes
 
 
 def separation(inputs: Floats, labels: Ints) -> Floats:
@@ -38,17 +29,6 @@ def relevance(inputs: Floats, labels: Ints) -> Floats:
     for _ in range(_EM_STEPS):
         chances = expit(log_ratio + logit((chances.sum() + 1) / (len(chances) + 2)))
     return chances
-
-
-def drift(inputs: Floats, training: Training) -> Floats:
-    """Each input's variance between batches, beyond what their case mix and chance explain."""
-    batches = np.unique(training.batches, return_inverse=True)[1]
-    if not batches.any():
-        return np.zeros(inputs.shape[1])
-    residuals = inputs - group_means(inputs, training.labels)[0][training.labels]
-    means, sizes = group_means(residuals, batches)
-    excess: Floats = (sizes @ means**2 - (len(sizes) - 1) * residuals.var(axis=0)) / len(inputs)
-    return excess.clip(0)
 
 
 def shortlist(inputs: Floats, labels: Ints) -> Ints:

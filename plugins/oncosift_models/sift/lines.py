@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from oncosift.plugin import Floats, Scaling, Training, scale
+from oncosift.plugin import Floats, Scaling, Training, batch_drift, group_means, scale
 from oncosift_models.linear import Line, fit_line
-from oncosift_models.sift.evidence import drift, group_means, relevance
+from oncosift_models.sift.evidence import relevance
 
 _MOST_SDS = 4
 _DRIFT_PENALTY = 30
@@ -36,7 +36,7 @@ def fit_focused(inputs: Floats, training: Training) -> Line:
 
 def fit_ridge(inputs: Floats, training: Training, trust: Floats, penalty_per_input: float) -> Line:
     """`trust` is each slope's prior variance, which is lowered for an input that drifts between batches."""
-    reach = np.sqrt(trust / (1 + _DRIFT_PENALTY * drift(inputs, training)))
+    reach = np.sqrt(trust / (1 + _DRIFT_PENALTY * batch_drift(inputs, training)))
     used = np.flatnonzero(reach >= _NEGLIGIBLE * reach.max())
     line = fit_line(inputs[:, used] * reach[used], training, _LEAST_PENALTY + penalty_per_input * trust.sum())
     slopes = np.zeros((inputs.shape[1], len(line["intercepts"])))
@@ -48,6 +48,6 @@ def fit_discriminant(inputs: Floats, training: Training) -> Line:
     """Fisher's discriminant, which counts drift between batches as extra noise."""
     means, sizes = group_means(inputs, training.labels)
     residuals = inputs - means[training.labels]
-    extra = _LEAST_NOISE + inputs.shape[1] / len(inputs) + _DRIFT_AS_NOISE * drift(inputs, training)
+    extra = _LEAST_NOISE + inputs.shape[1] / len(inputs) + _DRIFT_AS_NOISE * batch_drift(inputs, training)
     slopes = np.linalg.solve(residuals.T @ residuals / len(inputs) + np.diag(extra), means.T)
     return {"slopes": slopes, "intercepts": np.log(sizes) - (means.T * slopes).sum(axis=0) / 2}

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from oncosift.arrays import Floats, Ints
 from oncosift.panels.judges import input_places, merit
 from oncosift.panels.terms import Panel
-from oncosift.plugin import Training, learn_scaling, scale
+from oncosift.plugin import Training, batch_drift, learn_scaling, scale
 
 Transform: TypeAlias = Callable[[Floats], Floats]
 
@@ -33,15 +33,6 @@ def _levels(training: Training) -> Transform:
     return lambda matrix: scale(scaling, matrix).clip(-_MOST_SDS, _MOST_SDS)
 
 
-def _drift(values: Floats, training: Training) -> Floats:
-    """Each column's standard deviation between batches, net of their case mix and of chance."""
-    centres = np.array([values[training.labels == label].mean(axis=0) for label in (0, 1)])
-    rest = values - centres[training.labels]
-    batches = [rest[training.batches == batch] for batch in np.unique(training.batches)]
-    between = np.sum([len(rows) * rows.mean(axis=0) ** 2 for rows in batches], axis=0)
-    return np.asarray(np.sqrt((between - (len(batches) - 1) * rest.var(axis=0)).clip(0) / len(rest)))
-
-
 def _tails(training: Training) -> Transform:
     """For markers that leave the controls' range in a few cases: how far they leave it, on one side."""
     matrix, is_case = training.features.matrix, training.labels == 1
@@ -49,7 +40,7 @@ def _tails(training: Training) -> Transform:
     # The range must hold on a new batch too, so it widens by the drift: a factor, for a concentration.
     is_amount = matrix.min(axis=0) >= 0
     floor = np.maximum(np.quantile(matrix, 0.9, axis=0) / 1000, 1e-300)
-    drift = _drift(np.where(is_amount, np.log(np.maximum(matrix, floor)), matrix), training)
+    drift = np.sqrt(batch_drift(np.where(is_amount, np.log(np.maximum(matrix, floor)), matrix), training))
     factor, shift = np.exp(np.minimum(drift, 10) * is_amount), drift * ~is_amount
     low, high = low / factor - shift, high * factor + shift
     # Tumours shed markers more often than they deplete them, so a fall needs twice the cases to count.

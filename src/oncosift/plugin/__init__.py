@@ -4,6 +4,7 @@ from oncosift.arrays import ABOVE, BELOW, Bools, Floats, Ints
 from oncosift.errors import OncosiftError
 from oncosift.markers import marker_key, match_markers
 from oncosift.plugin.checks import assert_conforms, check_model
+from oncosift.plugin.drift import batch_drift, group_means
 from oncosift.plugin.estimator import EstimatorModel
 from oncosift.plugin.features import Column, Features
 from oncosift.plugin.hooks import hookimpl
@@ -29,8 +30,10 @@ __all__ = [
     "State",
     "Training",
     "assert_conforms",
+    "batch_drift",
     "check_model",
     "convert",
+    "group_means",
     "hookimpl",
     "in_blocks",
     "learn_scaling",
