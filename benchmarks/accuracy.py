@@ -39,14 +39,27 @@ def show(title: str, frames: list[pl.DataFrame], *keys: str) -> None:
     print(f"\n{title}\n{means.write_csv(float_precision=4)}", flush=True)
 
 
-def board(**study: object) -> pl.DataFrame:
-    return oncosift.run("cohen", name="s", replace=True, **study).select("study", "model", *FIGURES)
+def board(cohort: str = "cohen", **study: object) -> pl.DataFrame:
+    return oncosift.run(cohort, name="s", replace=True, **study).select("study", "model", *FIGURES)
 
 
 def sift(_: Path) -> None:
     models = ["sift", "cancerseek", "logistic"]
     show("Detection", [board(models=models, seed=seed) for seed in range(3)], "model")
     show("Origin", [board(model="sift", task="origin", seed=seed) for seed in range(3)], "model")
+
+
+def small(data: Path) -> None:
+    cohorts = {
+        "wieand1989/wiedat2b.csv": {"outcome": "d", "case": "1"},
+        "asah/asah.csv": {"outcome": "outcome", "case": "Poor"},
+        "gisby2021/*.csv": {"outcome": "Case_Control", "case": "POSITIVE"},
+        "hinestrosa2022/MDT3.csv": {"preset": "hinestrosa2022"},
+    }
+    for files, options in cohorts.items():
+        oncosift.ingest(sorted(data.glob(files)), name="small", replace=True, **options)
+        boards = [board("small", models=["sift", "logistic"], seed=seed) for seed in range(5)]
+        show(files, boards, "model")
 
 
 def papers(data: Path) -> None:
@@ -83,7 +96,7 @@ def panels(_: Path) -> None:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    parts = {part.__name__: part for part in (sift, papers, panels)}
+    parts = {part.__name__: part for part in (sift, small, papers, panels)}
     folder = Path(os.environ["ONCOSIFT_TEST_DATA"])
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ONCOSIFT_DB"] = f"{scratch}/accuracy.duckdb"
