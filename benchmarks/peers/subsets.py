@@ -15,7 +15,7 @@ def youden_of_split(x, is_case, train, test, subsets):
     x = StandardScaler().fit(x[train]).transform(x)
     fitted, held_out, truth, youden = x[train], x[test], is_case[test], []
     for subset in subsets:
-        model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8)
+        model = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-8)
         calls = model.fit(fitted[:, subset], is_case[train]).predict(held_out[:, subset])
         youden.append(calls[truth].mean() - calls[~truth].mean())
     return youden

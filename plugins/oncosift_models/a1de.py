@@ -32,7 +32,7 @@ class A1de(Model):
             cells = _cells(block, state["places"], state["cuts"])
             members = [_log_posterior(cells, *table) for table in tables]
             # Rounded, so that a fit which learned nothing scores exactly 0 and ties with other such fits.
-            return task_scores(np.logaddexp.reduce(members), state["task"]).round(10)
+            return task_scores(np.logaddexp.reduce(np.array(members, np.float64)), state["task"]).round(10)
 
         return in_blocks(score_block, features.matrix, state["pairs"][0][..., 0].size)
 
@@ -74,7 +74,7 @@ def _fit(training: Training, places: list[int], bags: list[Floats], notes: list[
         notes.append("No input could be cut into informative intervals, so every score is the same.")
     kept = sorted(useful[:_MOST_INPUTS]) or places[:1]
     cuts = [found[place][0] for place in kept]
-    marks = _one_hot(_cells(training.features.matrix, kept, cuts), _sizes(cuts).sum())
+    marks = _one_hot(_cells(training.features.matrix, kept, cuts), int(_sizes(cuts).sum()))
     members = [training.labels == label for label in range(len(training.classes))]
     pairs = [
         np.array([marks[own].T * (weights * bag)[own] @ marks[own] for own in members])

@@ -88,4 +88,5 @@ class CancerSeek(Model):
 def _raised(state: State, features: Features) -> Floats:
     """The panel, with each protein at or under the training controls' 95th percentile set to 0."""
     values = features.matrix[:, state["places"]]
-    return np.where(state["is_protein"] & (values <= state["normal"]), 0.0, values - state["bottom"])
+    panel: Floats = np.where(state["is_protein"] & (values <= state["normal"]), 0.0, values - state["bottom"])
+    return panel

@@ -25,7 +25,7 @@ def cut_points(values: Floats, counts: Floats) -> tuple[Floats, float]:
         gains = _disorder(whole) - _disorder(left) - _disorder(right)
         best = gains.argmax()
         if gains[best] > _cost(whole, left[best], right[best]):
-            place = inside[best]
+            place = int(inside[best])
             cuts.append((values[place - 1] + values[place]) / 2)
             gained += gains[best]
             waiting += [(start, place), (place, stop)]

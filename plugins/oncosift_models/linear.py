@@ -1,12 +1,10 @@
 """Weighted logistic regression as plain numbers, for the models that are built on one."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from oncosift.plugin import Floats, Training
 
-Line: TypeAlias = dict[str, Floats]
+type Line = dict[str, Floats]
 
 
 def fit_line(inputs: Floats, training: Training, penalty: float = 1.0) -> Line:
@@ -14,7 +12,7 @@ def fit_line(inputs: Floats, training: Training, penalty: float = 1.0) -> Line:
     from sklearn.linear_model import LogisticRegression
 
     # Where the classes separate, a trace of penalty keeps the slopes finite.
-    regression = LogisticRegression(C=1 / max(penalty, 1e-6), tol=1e-5 if penalty else 1e-8, max_iter=2000)
+    regression = LogisticRegression(alpha=max(penalty, 1e-6), tol=1e-5 if penalty else 1e-8, max_iter=2000)
     regression.fit(inputs, training.labels, sample_weight=training.weights)
     slopes, intercepts = regression.coef_, regression.intercept_
     if len(intercepts) == 1:

@@ -109,8 +109,9 @@ def _read(text: str) -> _Trees:
     left, right = field("left_child", int), field("right_child", int)
 
     # LightGBM numbers leaf k as -1 - k, and a node after its parent.
-    under = np.zeros((len(sizes), 2 * width), np.min_scalar_type(2**width - 1))
-    under[:, : width - 1 : -1] = np.array([1 << leaf for leaf in range(width)], under.dtype)
+    bits: np.dtype[np.unsignedinteger] = np.min_scalar_type(2**width - 1)
+    under = np.zeros((len(sizes), 2 * width), bits)
+    under[:, : width - 1 : -1] = np.array([1 << leaf for leaf in range(width)], bits)
     for number in reversed(range(width - 1)):
         at = np.flatnonzero(node == number)
         under[tree[at], number] = under[tree[at], left[at]] | under[tree[at], right[at]]
@@ -119,7 +120,7 @@ def _read(text: str) -> _Trees:
     for place in np.unique(cut_on).tolist():
         at = np.flatnonzero(cut_on == place)
         cuts, steps = np.unique(cut_at[at], return_inverse=True)
-        passed, ahead = np.zeros((2, len(cuts) + 1, len(sizes)), under.dtype)
+        passed, ahead = np.zeros((2, len(cuts) + 1, len(sizes)), bits)
         np.bitwise_or.at(passed, (steps + 1, tree[at]), sides[0, at])
         np.bitwise_or.at(ahead, (steps, tree[at]), sides[1, at])
         ruled_out = np.bitwise_or.accumulate(passed) | np.bitwise_or.accumulate(ahead[::-1])[::-1]

@@ -7,7 +7,7 @@ from functools import wraps
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, TypeAliasType, get_args, get_origin
 
 from oncosift.errors import ArgumentTypeError
 
@@ -34,8 +34,16 @@ def type_checked(function: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
+def _alternatives(hint: object) -> list[object]:
+    if isinstance(hint, TypeAliasType):
+        return _alternatives(hint.__value__)
+    if isinstance(hint, UnionType):
+        return [each for part in get_args(hint) for each in _alternatives(part)]
+    return [get_origin(hint) or hint]
+
+
 def _check(label: str, value: object, hint: object) -> None:
-    hints = [get_origin(each) or each for each in (get_args(hint) if isinstance(hint, UnionType) else [hint])]
+    hints = _alternatives(hint)
     if all(each in _PLAIN for each in hints):
         kinds, names = zip(*(_PLAIN[each] for each in hints), strict=True)
         if not isinstance(value, kinds):

@@ -1,14 +1,14 @@
 """The arrays that the whole package passes around, and what their cells mean."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Censoring: TypeAlias = NDArray[np.int8]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Censoring = NDArray[np.int8]
 """`BELOW`, `ABOVE`, or 0 for a cell that is measured or missing."""
 
 BELOW = -1

@@ -75,7 +75,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
         raise OncosiftError(f"Cannot write {target}: {error.strerror or error}.") from None
 
 
-def for_spreadsheets(rows: "pl.DataFrame") -> "pl.LazyFrame":
+def for_spreadsheets(rows: pl.DataFrame) -> pl.LazyFrame:
     """With an apostrophe before any text that a spreadsheet would run. Numbers stay as they are."""
     import polars as pl
 
@@ -85,7 +85,7 @@ def for_spreadsheets(rows: "pl.DataFrame") -> "pl.LazyFrame":
     )
 
 
-def write_table(rows: "pl.DataFrame", target: Path) -> None:
+def write_table(rows: pl.DataFrame, target: Path) -> None:
     """In the format that the name ends in, which is one of `TABLE_SUFFIXES`."""
     suffix = target.suffix.lower()
     with replacing(target) as scratch, scratch.open("wb") as file:

@@ -22,7 +22,7 @@ def series(items: Iterable[str], most: int = 12) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def tally(labels: "pl.Series", most: int = 20) -> str:
+def tally(labels: pl.Series, most: int = 20) -> str:
     """Each label with its count, the commonest first."""
     counts = (
         labels.drop_nulls().alias("label").value_counts().sort("count", "label", descending=[True, False])

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,10 +14,8 @@ from oncosift.files import user_path
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-T = TypeVar("T", bound="DataclassInstance")
 
-
-def build(kind: type[T], settings: Mapping[str, Any], owner: str) -> T:
+def build[T: DataclassInstance](kind: type[T], settings: Mapping[str, Any], owner: str) -> T:
     """An instance of `kind`. `owner` names it in messages, as in "model svm"."""
     known = [field.name for field in fields(kind)]
     for name in settings:

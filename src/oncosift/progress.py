@@ -3,18 +3,16 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 15
 
 
-def track(steps: Iterable[T], total: int, description: str) -> Iterator[T]:
+def track[T](steps: Iterable[T], total: int, description: str) -> Iterator[T]:
     """Yield the steps under a progress bar with an estimate. Without a terminal, log a line now and then."""
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:])

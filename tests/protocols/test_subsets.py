@@ -30,7 +30,7 @@ def test_all_subsets_at_once_give_the_youden_values_of_a_scikit_learn_loop(skewe
         assert is_case[train].mean() == 0.5
         assert not set(train) & set(test)
         for subset, youden in zip(subsets, found, strict=True):
-            model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+            model = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-10)
             calls = model.fit(x[train][:, subset], is_case[train]).predict(x[test][:, subset])
             assert youden == pytest.approx(calls[is_case[test]].mean() - calls[~is_case[test]].mean())
 

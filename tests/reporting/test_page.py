@@ -105,7 +105,7 @@ def test_a_thinned_curve_keeps_the_area_with_ties_and_repeats(levels):
     rows = pl.DataFrame(
         {"repeat": np.repeat([1, 2], 20_000), "is_case": is_case.ravel(), "score": scores.ravel()}
     )
-    expected = np.mean(list(map(roc_auc_score, is_case, scores)))
+    expected = np.mean(list(map(roc_auc_score, is_case, scores, strict=True)))
     assert np.trapezoid(mean_curve(rows), FALSE_RATES) == pytest.approx(expected, abs=0.001)
 
 

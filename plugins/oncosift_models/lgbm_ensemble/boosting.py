@@ -43,11 +43,11 @@ class Binned:
         }
         self._all = lightgbm.Dataset(training.features.matrix, training.labels, params=self._settings)
 
-    def part(self, rows: Ints) -> "lightgbm.Dataset":
+    def part(self, rows: Ints) -> lightgbm.Dataset:
         part = self._all.subset(rows.tolist()).construct()
         return part.set_weight(self.training.take(rows).weights)
 
-    def boost(self, part: "lightgbm.Dataset", trial: Trial) -> str:
+    def boost(self, part: lightgbm.Dataset, trial: Trial) -> str:
         """A booster, in LightGBM's text format."""
         import lightgbm
 

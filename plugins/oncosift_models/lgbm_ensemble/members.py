@@ -24,7 +24,7 @@ class Members:
     task: str
 
     @classmethod
-    def fit(cls, training: Training, trial: Trial, count: int) -> "Members":
+    def fit(cls, training: Training, trial: Trial, count: int) -> Members:
         binned, folds = Binned(training), person_folds(training, count)
         if not folds:
             booster = binned.boost(binned.part(np.arange(len(training))), trial)
@@ -38,7 +38,7 @@ class Members:
         return cls(boosters, accuracies, offset, training.task)
 
     @classmethod
-    def load(cls, state: State) -> "Members":
+    def load(cls, state: State) -> Members:
         return cls(state["boosters"], state["accuracies"], state["offset"], state["task"])
 
     def store(self) -> dict[str, Any]:

@@ -5,13 +5,12 @@ other mistakes than they do, and it notices markers that have stopped moving tog
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 
 from oncosift.plugin import Floats, Training
 
-Clouds: TypeAlias = dict[str, Floats]
+type Clouds = dict[str, Floats]
 """By cloud, the controls' first: `centres`, `precisions` and the log density at the centre, `peaks`."""
 
 _FREEDOM = 8

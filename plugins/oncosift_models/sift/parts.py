@@ -32,7 +32,7 @@ class Parts:
     clouds: dict[str, Clouds]
 
     @classmethod
-    def fit(cls, training: Training, wanted: Collection[str] = NAMES) -> "Parts":
+    def fit(cls, training: Training, wanted: Collection[str] = NAMES) -> Parts:
         scaling = learn_scaling(training)
         inputs = bounded(scaling, training.features.matrix)
         columns = shortlist(inputs, training.labels)
@@ -47,7 +47,7 @@ class Parts:
         )
 
     @classmethod
-    def load(cls, state: State) -> "Parts":
+    def load(cls, state: State) -> Parts:
         return cls(**state)
 
     def state(self) -> State:

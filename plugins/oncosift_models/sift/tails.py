@@ -1,13 +1,13 @@
 """Evidence from values beyond the controls' range, which is how a cancer that sheds one marker shows."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from oncosift.plugin import Bools, Floats, Training
 from oncosift_models.sift.regression import fit_nonnegative
 
-Tails: TypeAlias = dict[str, Any]
+type Tails = dict[str, Any]
 """An `intercept`, and per tail its `columns`, `edges`, `widths` (negative for a low tail) and `slopes`."""
 
 _TAIL = 0.025
@@ -46,7 +46,8 @@ def _place_tails(matrix: Floats, is_control: Bools) -> Tails:
 def _excess(tails: Tails, matrix: Floats) -> Floats:
     """Rows by tails: 0 up to the edge, and past it 1 more than the distance in widths."""
     distance = (matrix[:, tails["columns"]] - tails["edges"]) / tails["widths"]
-    return np.where(distance > 0, np.minimum(1 + distance, _MOST_EXCESS), 0)
+    excess: Floats = np.where(distance > 0, np.minimum(1 + distance, _MOST_EXCESS), 0)
+    return excess
 
 
 def tail_logits(tails: Tails, matrix: Floats) -> Floats:

@@ -128,5 +128,5 @@ def _widths(least: list[int], full: list[int], room: int) -> list[int]:
     return widths
 
 
-def print_frame(frame: "pl.DataFrame", title: str | None = None) -> None:
+def print_frame(frame: pl.DataFrame, title: str | None = None) -> None:
     print_rows(frame.columns, frame.iter_rows(), title)

@@ -60,7 +60,7 @@ def panel(cohort: str, name: str, db: str | None, **options: Any) -> None:
     print_findings(record, db)
 
 
-def _print_curves(curve: "pl.DataFrame", specificity: float) -> None:
+def _print_curves(curve: pl.DataFrame, specificity: float) -> None:
     headings = ["model", "size", "cost", "hours", f"sensitivity at {100 * specificity:g}%"]
     headings += ["loss (at most)", "locked sens., spec.", "markers"]
     for kind, title in _TITLES.items():
@@ -87,7 +87,7 @@ def _print_baselines(study: str, db: str | None) -> None:
         say(f"\nBaselines at that specificity: {listing(f'{model} {value:.1%}' for model, value in rows)}.")
 
 
-def _print_recommendation(curve: "pl.DataFrame", study: str, model: str, db: str | None) -> None:
+def _print_recommendation(curve: pl.DataFrame, study: str, model: str, db: str | None) -> None:
     chosen = curve.filter("is_recommended").row(0, named=True)
     if chosen["model"] != "all-markers":
         query = "SELECT marker, share FROM panel_choices WHERE study = ? AND model = ?"

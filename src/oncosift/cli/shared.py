@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+type Command = Callable[..., Any]
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -104,7 +104,7 @@ def studies(db: str | None) -> None:
 def remove(kind: Literal["cohort", "study"], name: str, yes: bool, db: str | None) -> None:
     """Remove a cohort with its studies, or a study with its parts."""
 
-    def confirm(going: "pl.DataFrame") -> None:
+    def confirm(going: pl.DataFrame) -> None:
         if going.height > 1 and not yes:
             print_frame(going, "This would remove")
             click.confirm("Remove them all (--yes skips this question)?", abort=True, err=True)

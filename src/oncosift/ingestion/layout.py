@@ -154,7 +154,7 @@ def _cut(grid: Grid, spec: Spec, keys: set[str], found: Findings) -> Table:
     rows = np.flatnonzero(is_data)
     if not len(rows):
         raise OncosiftError(f"{grid.label} has no rows under its header, which is row {place + 1}.")
-    cells = grid.cells.slice(rows[0], len(rows)) if np.ptp(rows) < len(rows) else grid.cells[rows]
+    cells = grid.cells.slice(int(rows[0]), len(rows)) if np.ptp(rows) < len(rows) else grid.cells[rows]
     if grid.fields is not None:
         _check_widths(grid.label, cells, rows + 1, grid.fields[rows], width, grid.fields[place], spec)
     table = _named(grid.label, header, cells.get_columns(), rows + 1)

@@ -44,7 +44,7 @@ def omega_score(
         counts, *terms = np.array(
             [each for each in (uids, ratios, p_cancer, p_normal) if each is not None], float
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OncosiftError(
             "omega_score needs lists of numbers of one length, with one for each well."
         ) from None

@@ -166,7 +166,8 @@ def _absorb_fragments(plates: Ints, limits: Ints) -> Ints:
     is_fragment = (pl.col("size") < float(np.median(sizes[placed])) / 3) & (pl.col("limit") != _UNKNOWN)
     largest = pl.col("index").get(pl.col("size").arg_max()).over("limit")
     homes = groups.select(pl.when(is_fragment).then(largest).otherwise("index")).to_series().to_numpy()
-    return np.append(homes.astype(np.int64), _UNKNOWN)[plates]
+    merged: Ints = np.append(homes.astype(np.int64), _UNKNOWN)[plates]
+    return merged
 
 
 def _fill_runs(plates: Ints) -> Ints:

@@ -36,7 +36,7 @@ class Cells:
     faults: Censoring
 
     @classmethod
-    def of(cls, parsed: Parsed, place: int) -> "Cells":
+    def of(cls, parsed: Parsed, place: int) -> Cells:
         return cls(parsed.values[:, place], parsed.censoring[:, place], parsed.faults[:, place])
 
     def flag(self, flags: pl.Series, table: Table, found: Findings) -> Bools:

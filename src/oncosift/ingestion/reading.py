@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import polars as pl
 
@@ -30,7 +30,7 @@ from oncosift.markers import match_markers
 from oncosift.options import given
 from oncosift.units import convert, unit_factor
 
-Files: TypeAlias = str | Path | pl.DataFrame | Sequence[str | Path | pl.DataFrame]
+type Files = str | Path | pl.DataFrame | Sequence[str | Path | pl.DataFrame]
 """pandas and Arrow tables serve too."""
 
 

@@ -104,7 +104,7 @@ def summarise(cohort: Cohort, notes: Sequence[Note]) -> pl.DataFrame:
         ("people", samples["person_id"].n_unique(), ""),
         ("cases", len(cases), tally(cases)),
         ("controls", len(controls), tally(controls)),
-        ("markers", len(cohort.markers), listing(map(str.__add__, cohort.markers, units), 50)),
+        ("markers", len(cohort.markers), listing(map(str.__add__, cohort.markers, units, strict=True), 50)),
         ("cells below a limit", np.count_nonzero(cohort.censoring == BELOW), ""),
         ("cells above a limit", np.count_nonzero(cohort.censoring == ABOVE), ""),
         ("cells missing", np.count_nonzero(~cohort.has_result), ""),

@@ -18,7 +18,7 @@ from oncosift.locked.reading import read
 from oncosift.locked.scoring import score
 
 
-def _has_probabilities(model: "LockedModel") -> bool:
+def _has_probabilities(model: LockedModel) -> bool:
     if not model.main.is_origin and (reason := model.main.why_no_risk(model.settings()[0].prevalence)):
         raise AttributeError(
             f"The model gives no risk: {reason.replace('--prevalence', 'load(prevalence=)')}."

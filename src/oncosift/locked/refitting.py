@@ -47,7 +47,7 @@ class StoredStudy:
     registry: Registry
 
     @classmethod
-    def read(cls, study: str, db: Database) -> "StoredStudy":
+    def read(cls, study: str, db: Database) -> StoredStudy:
         row = study_record(study, db).row(0, named=True)
         if row["held_out"] == "cohort":
             source = f" Name its study, {row['parent']!r}." if row["parent"] else ""

@@ -34,7 +34,7 @@ class Scorer:
     """By `columns`: the least and most of the lower limits in training, then of the upper limits."""
 
     @classmethod
-    def of(cls, plan: Plan, fit: Fit) -> "Scorer":
+    def of(cls, plan: Plan, fit: Fit) -> Scorer:
         group, preparation = plan.groups[fit.fold.subgroup], fit.preparation
         controls = np.flatnonzero((group.labels == 0) | (plan.design.task == "origin"))
         usual = preparation.features(group.cohort.take(controls), is_training=True).matrix
@@ -92,7 +92,7 @@ class Scorer:
             falls[rows, suspects] = scores - self.lock.scores(self.model, calmed)
         return falls
 
-    def narrowed(self, cohort: Cohort) -> "Scorer":
+    def narrowed(self, cohort: Cohort) -> Scorer:
         """The same detection model, asking only for the inputs that can move its score."""
         count = len(cohort.samples)
         features = self.features(cohort.take(np.arange(0, count, 1 + count // _TRIAL_ROWS)))

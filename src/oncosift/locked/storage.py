@@ -77,7 +77,7 @@ def _checked_content(path: Path, label: str) -> str:
             raise damaged
     except OSError as error:
         raise OncosiftError(f"Cannot read {label}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise damaged from None
     return text
 

@@ -6,7 +6,7 @@ any panel's coefficients follow from one small linear solve (Lawless and Singhal
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -16,7 +16,7 @@ from oncosift.panels.judges import input_places, merit
 from oncosift.panels.terms import Panel
 from oncosift.plugin import Training, batch_drift, learn_scaling, scale
 
-Transform: TypeAlias = Callable[[Floats], Floats]
+type Transform = Callable[[Floats], Floats]
 
 _MOST_SDS = 4
 _TAIL = 0.025
@@ -83,9 +83,9 @@ class _Quadratic:
     """The information times the slopes."""
 
     @classmethod
-    def fit(cls, inside: Training, transform: Transform, rows: Ints, held_out: Floats) -> "_Quadratic":
+    def fit(cls, inside: Training, transform: Transform, rows: Ints, held_out: Floats) -> _Quadratic:
         inputs = transform(inside.features.matrix)
-        line = LogisticRegression(C=1 / _RIDGE, solver="newton-cholesky")
+        line = LogisticRegression(alpha=_RIDGE, solver="newton-cholesky")
         line.fit(inputs, inside.labels, inside.weights)
         curvature = inside.weights * line.predict_proba(inputs).prod(axis=1)
         centred = inputs - np.average(inputs, axis=0, weights=curvature)
@@ -98,7 +98,8 @@ class _Quadratic:
         blocks = self.information[places[:, :, None], places[:, None, :]]
         slopes = np.zeros((len(places), len(self.pull)))
         np.put_along_axis(slopes, places, np.linalg.solve(blocks, self.pull[places][:, :, None])[:, :, 0], 1)
-        return slopes @ self.inputs.T
+        scores: Floats = slopes @ self.inputs.T
+        return scores
 
 
 class Surrogate:

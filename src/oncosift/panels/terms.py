@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil, floor, inf, log10
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,7 @@ from oncosift.study.inputs import Inputs, find_markers
 from oncosift.study.plan import Plan
 from oncosift.study.prices import Amount, PriceList
 
-Panel: TypeAlias = tuple[int, ...]
+type Panel = tuple[int, ...]
 """Places in a list of markers, in rising order."""
 
 USUAL_SIZE = 12
@@ -64,7 +64,7 @@ class Menu:
     budget: float
 
     @classmethod
-    def of(cls, plan: Plan, terms: Terms, price_list: PriceList) -> "Menu":
+    def of(cls, plan: Plan, terms: Terms, price_list: PriceList) -> Menu:
         cohort, model, task = plan.cohort, plan.contenders[0].model, plan.design.task
         included = find_markers(cohort, terms.include)
         columns = Inputs.of(cohort, cohort.markers).columns
@@ -103,7 +103,7 @@ class Menu:
         """Rounded, so that prices of 0.1 and 0.2 fit a budget of 0.3."""
         return round(float(self.prices[list(panel)].sum()), _DECIMALS)
 
-    def narrowed(self, places: list[int]) -> "Menu":
+    def narrowed(self, places: list[int]) -> Menu:
         """Only these markers, which are in rising order and hold the forced ones."""
         forced = tuple(map(places.index, self.forced))
         return Menu(self.names(tuple(places)), self.prices[places], forced, self.size, self.budget)

@@ -52,8 +52,8 @@ class Bench:
         labels = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
         width = len(self.columns)
         raised = labels[:, None]
-        if self.task == "origin":
-            raised = np.arange(width) % len(sizes) == raised if width >= len(sizes) else raised
+        if self.task == "origin" and width >= len(sizes):
+            raised = (np.arange(width) % len(sizes) == raised).astype(np.int64)
         values = np.exp(random.normal(size=(len(labels), width)) + effect * raised)
         return Training.of(Features.of(values, self.columns), labels, seed, self.task)
 

@@ -31,7 +31,7 @@ class Features:
     """Only with `sees_measured`: the lab's own results. NaN is missing, and -inf or inf is beyond a limit."""
 
     @classmethod
-    def of(cls, matrix: Floats, columns: Sequence[Column] | None = None) -> "Features":
+    def of(cls, matrix: Floats, columns: Sequence[Column] | None = None) -> Features:
         """Features with no censored cell, as for a test."""
         named = tuple(columns or (Column(f"marker {place + 1}") for place in range(matrix.shape[1])))
         return cls(named, matrix, np.zeros(matrix.shape, np.int8))
@@ -52,12 +52,12 @@ class Features:
     def __len__(self) -> int:
         return len(self.matrix)
 
-    def take(self, rows: Ints) -> "Features":
+    def take(self, rows: Ints) -> Features:
         return self._part(self.columns, rows)
 
-    def select(self, places: Sequence[int]) -> "Features":
+    def select(self, places: Sequence[int]) -> Features:
         return self._part(tuple(self.columns[place] for place in places), (slice(None), list(places)))
 
-    def _part(self, columns: tuple[Column, ...], cells: Ints | tuple[slice, list[int]]) -> "Features":
+    def _part(self, columns: tuple[Column, ...], cells: Ints | tuple[slice, list[int]]) -> Features:
         measured = None if self.measured is None else self.measured[cells]
         return Features(columns, self.matrix[cells], self.censoring[cells], measured)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 from oncosift.arrays import Floats
 from oncosift.plugin.features import Column, Features
 from oncosift.plugin.training import Training
 
-State: TypeAlias = Any
+type State = Any
 """Plain data: numbers, text, bytes, None, numeric arrays, and lists and text-keyed dicts of these."""
 
 

@@ -30,7 +30,7 @@ class Registry:
     entries: list[Entry] = field(default_factory=list)
 
     @classmethod
-    def discover(cls) -> "Registry":
+    def discover(cls) -> Registry:
         registry = cls()
         for point in entry_points(group="oncosift"):
             package, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")

@@ -1,13 +1,11 @@
 """Put skewed markers on one scale, by a rule learned on the training rows."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from oncosift.arrays import Floats
 from oncosift.plugin.training import Training
 
-Scaling: TypeAlias = dict[str, Floats]
+type Scaling = dict[str, Floats]
 """Plain data, so it can be part of a state."""
 
 

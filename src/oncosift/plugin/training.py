@@ -33,7 +33,7 @@ class Training:
     """False where the host would not use `Fitted.out_of_fold`, so a model can save the work."""
 
     @classmethod
-    def of(cls, features: Features, labels: Ints, seed: int = 0, task: str = "detection") -> "Training":
+    def of(cls, features: Features, labels: Ints, seed: int = 0, task: str = "detection") -> Training:
         """Independent rows from one batch, as for a test."""
         count = len(labels)
         kinds = range(int(labels.max()) + 1)
@@ -84,7 +84,7 @@ class Training:
                 return folds
         return []
 
-    def take(self, rows: Ints) -> "Training":
+    def take(self, rows: Ints) -> Training:
         return replace(
             self,
             features=self.features.take(rows),

@@ -120,7 +120,7 @@ def grid(
     def draw(axes: Axes) -> None:
         shade(axes, shares, rows, columns)
         axes.set(xlabel=labels[0], ylabel=labels[1], facecolor="#f6f8fa")
-        for row, column in np.argwhere(~np.isnan(values)):
+        for row, column in np.argwhere(~np.isnan(values)).tolist():
             colour = "white" if shares[row, column] > 0.6 else "#1c2128"
             text = number(values[row, column], form)
             axes.text(column, row, text, ha="center", va="center", size=7, color=colour, in_layout=False)

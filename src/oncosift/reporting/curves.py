@@ -91,7 +91,7 @@ def _draw(
 ) -> None:
     axes.plot([1, 0], [0, 1], **charts.GUIDE)
     entries: list[tuple[Artist, str]] = []
-    highest = max(curve[reach >= FALSE_RATES].max() for curve in curves.values())
+    highest: float = max(curve[reach >= FALSE_RATES].max() for curve in curves.values())
     for model, curve in curves.items():
         (line,) = axes.plot(np.r_[1, 1 - FALSE_RATES], np.r_[0, curve], **looks[model])
         entries.append((line, f"{charts.short(model, 20)} ({number(part.get('auc', model).value, '.3f')})"))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,9 +13,9 @@ from oncosift.study.contenders import ALL_MARKERS
 from oncosift.study.design import USUAL_MODEL
 from oncosift.study.wording import model_label
 
-Query: TypeAlias = Callable[..., pl.DataFrame]
+type Query = Callable[..., pl.DataFrame]
 """Takes SQL, then its parameters."""
-Record: TypeAlias = dict[str, Any]
+type Record = dict[str, Any]
 
 SIMULATED = "Simulated data"
 PUBLISHED = "As published"
@@ -56,7 +56,7 @@ class Study:
     """What tells it from the studies shown beside it."""
 
     @classmethod
-    def read(cls, query: Query, record: Record, wanted: str | None, title: str = "") -> "Study":
+    def read(cls, query: Query, record: Record, wanted: str | None, title: str = "") -> Study:
         name, design = record["study"], json.loads(record["design"] or "{}")
         rows = query(
             "SELECT model, subgroup, metric, value, low, high, method, note FROM metrics WHERE study = ?",
@@ -126,7 +126,7 @@ class Study:
         return [label for label, applies in labels.items() if applies] + verdict
 
     @property
-    def parts(self) -> list["Part"]:
+    def parts(self) -> list[Part]:
         return [Part(self, group) for group in self.groups]
 
     def label(self, model: str) -> str:

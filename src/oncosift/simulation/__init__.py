@@ -75,6 +75,6 @@ def _is_simulated(path: Path) -> bool:
         is_parquet = path.suffix.lower() == ".parquet"
         with path.open("rb") as file:
             head = str(pl.read_parquet(file, n_rows=1).row(0)).encode() if is_parquet else file.read(1 << 20)
-    except (OSError, pl.exceptions.PolarsError):
+    except OSError, pl.exceptions.PolarsError:
         return False
     return b"SIM-" in head and b"simulated" in head

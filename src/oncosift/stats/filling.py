@@ -6,7 +6,6 @@ factors. That distribution is smoothed hard: a model would learn any quirk of it
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,7 @@ _REFINEMENTS = 15
 _ROWS_FOR_FACTORS = 3000
 _ROWS_AT_ONCE = 20_000
 
-Bounds: TypeAlias = tuple[Floats, Censoring]
+type Bounds = tuple[Floats, Censoring]
 """Each cell's limit, and the side of it on which the cell lies, or 0."""
 
 
@@ -36,7 +35,7 @@ class Filler:
     """Each marker's variance that the factors leave."""
 
     @classmethod
-    def learn(cls, values: Floats, is_reference: Bools, policy: str = "draw") -> "Filler":
+    def learn(cls, values: Floats, is_reference: Bools, policy: str = "draw") -> Filler:
         """Draws follow the reference rows. The other policies, `median` and `zero`, fill with a constant."""
         ordered = np.sort(values.T)
         if policy != "draw":
@@ -48,7 +47,7 @@ class Filler:
         scores = [_normal_scores(part[::step], grid) for part, grid in zip(parts, quantiles, strict=True)]
         return cls(quantiles[0], *_factors(np.vstack(scores)))
 
-    def take(self, markers: Ints) -> "Filler":
+    def take(self, markers: Ints) -> Filler:
         return Filler(self.quantiles[:, markers], self.loadings[markers], self.noise[markers])
 
     def fill(self, values: Floats, is_training: bool = False, bounds: Bounds | None = None) -> Floats:
@@ -104,7 +103,8 @@ class Filler:
 def _order_statistics(ordered: Floats, levels: Floats) -> Floats:
     """Levels by markers, from each marker's sorted values and its levels between 0 and 1."""
     places = (levels * (~np.isnan(ordered)).sum(axis=1, keepdims=True)).astype(int)
-    return np.nan_to_num(np.take_along_axis(ordered, np.minimum(places, ordered.shape[1] - 1), 1)).T
+    found: Floats = np.nan_to_num(np.take_along_axis(ordered, np.minimum(places, ordered.shape[1] - 1), 1)).T
+    return found
 
 
 def _class_quantiles(ordered: Floats, own: Floats) -> Floats:

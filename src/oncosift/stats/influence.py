@@ -58,7 +58,7 @@ class Smooth:
         moved: Floats = np.sum([term.deviations(resampling, draws) for term in self.terms], axis=0)
         return moved
 
-    def __sub__(self, other: "Smooth") -> "Smooth":
+    def __sub__(self, other: Smooth) -> Smooth:
         """The paired difference from the same statistic of other scores on the same rows."""
         terms = zip(self.terms, other.terms, strict=True)
         return Smooth(

@@ -13,7 +13,7 @@ class Interval(NamedTuple):
     low: float
     high: float
 
-    def clipped(self, floor: float, ceiling: float) -> "Interval":
+    def clipped(self, floor: float, ceiling: float) -> Interval:
         return Interval(min(max(self.low, floor), ceiling), max(min(self.high, ceiling), floor))
 
 

@@ -37,7 +37,7 @@ class Limits:
         batches: Ints,
         policy: str,
         draws: bool = True,
-    ) -> "Limits":
+    ) -> Limits:
         least, most = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
         margin = 0.1 * np.where(most > least, most - least, 1)
         edges = {BELOW: np.where(least > 0, least / 2, least - margin), ABOVE: most + margin}
@@ -54,12 +54,13 @@ class Limits:
                     limits, redraws[side][marker] = limits[~np.isnan(limits)], draws
                 if len(limits):
                     # Negated, an upper limit is a lower one.
-                    choose = _usual_limit if redraws[side][marker] else np.max
-                    edges[side][marker], clamps[side][marker] = -side * choose(-side * limits), True
+                    lower = -side * limits
+                    edge = _usual_limit(lower) if redraws[side][marker] else lower.max()
+                    edges[side][marker], clamps[side][marker] = -side * edge, True
         (low, high), is_recorded = edges.values(), policy == "as-recorded"
         return cls(low, high, clamps[BELOW], clamps[ABOVE], redraws[BELOW], redraws[ABOVE], is_recorded)
 
-    def take(self, markers: Ints) -> "Limits":
+    def take(self, markers: Ints) -> Limits:
         arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         kept: dict[str, Any] = {name: each[markers] for name, each in arrays.items()}
         return replace(self, **kept)

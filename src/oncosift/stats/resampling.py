@@ -62,9 +62,10 @@ class Resampling:
     def total(self, rows: Ints, values: Floats | Bools | None = None, draws: Draws = EVERY) -> Floats:
         """In each resample, the sum of these rows' values, or their count."""
         sums = np.bincount(self._pools[rows], values, self._times.shape[1])
-        return (self._times[draws] @ sums.astype(np.float32)).astype(np.float64)
+        totals: Floats = (self._times[draws] @ sums.astype(np.float32)).astype(np.float64)
+        return totals
 
-    def running(self, rows: Ints, draws: Draws = EVERY) -> "RunningCount":
+    def running(self, rows: Ints, draws: Draws = EVERY) -> RunningCount:
         return RunningCount(self._times[draws], self._pools[rows])
 
     def interval(self, value: float, resampled: Floats) -> Interval:

@@ -34,7 +34,7 @@ class Ranking:
         levels = np.unique(-np.asarray(scores, np.float64), return_inverse=True)[1]
         return cls(np.arange(len(levels)) if rows is None else rows, np.asarray(is_case, np.bool_), levels)
 
-    def where(self, keep: Bools) -> "Ranking":
+    def where(self, keep: Bools) -> Ranking:
         return Ranking(self.rows[keep], self.is_case[keep], self.levels[keep])
 
     @property
@@ -42,7 +42,7 @@ class Ranking:
         return bool(self.is_case.any() and not self.is_case.all())
 
     @cached_property
-    def _classes(self) -> tuple["_Class", "_Class"]:
+    def _classes(self) -> tuple[_Class, _Class]:
         size = int(self.levels.max()) + 1
         cases, controls = (
             _Class(self.rows[it], self.levels[it], size) for it in (self.is_case, ~self.is_case)

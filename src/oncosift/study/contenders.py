@@ -33,13 +33,13 @@ class Contender:
     """Whether a study's choice of markers applies to it. Baselines and fixed rules keep their own."""
 
     @classmethod
-    def of(cls, registry: Registry, name: str, options: Mapping[str, Any] | None = None) -> "Contender":
+    def of(cls, registry: Registry, name: str, options: Mapping[str, Any] | None = None) -> Contender:
         entry = registry.entry(name)
         is_baseline = name in (BEST_MARKER, AGE_SEX)
         model, package = registry.model(name, options), f"{entry.package} {entry.version}"
         return cls(name, model, package, None, is_baseline, not (is_baseline or model.keeps_own_cut))
 
-    def variant(self, name: str, markers: Sequence[str] | None = None) -> "Contender":
+    def variant(self, name: str, markers: Sequence[str] | None = None) -> Contender:
         return replace(self, name=name, markers=None if markers is None else tuple(markers))
 
     def inputs(self, cohort: Cohort, design: Design) -> Inputs:

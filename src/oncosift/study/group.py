@@ -25,7 +25,7 @@ class Group:
     cancer_types: Ints
 
     @classmethod
-    def of(cls, cohort: Cohort, task: str, unit_order: pl.DataFrame, person_order: pl.DataFrame) -> "Group":
+    def of(cls, cohort: Cohort, task: str, unit_order: pl.DataFrame, person_order: pl.DataFrame) -> Group:
         """The orders are rows of `dealt_folds`, dealt by the study's unit and by person."""
         samples = cohort.samples
 

@@ -49,7 +49,7 @@ class Covariate:
     as_codes: bool = False
 
     @classmethod
-    def of(cls, cohort: Cohort, name: str, as_codes: bool = False) -> "Covariate":
+    def of(cls, cohort: Cohort, name: str, as_codes: bool = False) -> Covariate:
         values = fact(cohort, name).drop_nulls()
         if values.name in _KNOWN_ONLY_AFTER_DIAGNOSIS:
             raise OncosiftError(f"{values.name} is known only after the diagnosis, so it cannot be an input.")
@@ -81,7 +81,9 @@ class Covariate:
         )
         if self.as_codes:
             return codes[:, None]
-        return np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == np.arange(1, len(self.levels)))
+        indicators: Floats = (codes[:, None] == np.arange(1, len(self.levels))).astype(np.float64)
+        indicators[np.isnan(codes)] = np.nan
+        return indicators
 
 
 @dataclass(frozen=True)
@@ -91,14 +93,14 @@ class Inputs:
     covariates: tuple[Covariate, ...] = ()
 
     @classmethod
-    def of(cls, cohort: Cohort, markers: Sequence[str], covariates: Sequence[Covariate] = ()) -> "Inputs":
+    def of(cls, cohort: Cohort, markers: Sequence[str], covariates: Sequence[Covariate] = ()) -> Inputs:
         units = dict(zip(cohort.markers, cohort.units, strict=True))
         return cls(tuple(markers), tuple(units[marker] for marker in markers), tuple(covariates))
 
     @property
     def columns(self) -> tuple[Column, ...]:
         extra = (Column(name, None, False) for covariate in self.covariates for name in covariate.columns)
-        return (*map(Column, self.markers, self.units), *extra)
+        return (*map(Column, self.markers, self.units, strict=True), *extra)
 
     def read(self, cohort: Cohort) -> tuple[Floats, Censoring]:
         """The raw values and their censoring, from a cohort that has these markers in these units."""

@@ -29,7 +29,7 @@ class Role:
     protocol: str | None = None
     is_published: bool = False
 
-    def child(self, name: str, kind: str, is_published: bool | None = None) -> "Role":
+    def child(self, name: str, kind: str, is_published: bool | None = None) -> Role:
         published = self.is_published if is_published is None else is_published
         return Role(f"{self.study}/{name}", self.study, kind, self.protocol, published)
 
@@ -46,7 +46,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     verdict: str | None = None
     ranks_only: bool = False
-    shuffled: "Plan | None" = None
+    shuffled: Plan | None = None
     """Where batches are held out, the same study on random folds, to measure their optimism."""
 
     @property
@@ -58,11 +58,11 @@ class Plan:
     def samples(self) -> pl.DataFrame:
         return pl.concat(group.cohort.samples for group in self.groups.values())
 
-    def running(self, contenders: list[Contender]) -> "Plan":
+    def running(self, contenders: list[Contender]) -> Plan:
         shuffled = self.shuffled and replace(self.shuffled, contenders=contenders)
         return replace(self, contenders=contenders, shuffled=shuffled)
 
-    def on_everyone(self) -> "Plan":
+    def on_everyone(self) -> Plan:
         """One fit per group on all of its samples, as for an export or an external validation."""
         splits = self.deal.samples.select("study", "sample_id", repeat=1, fold=1, role=pl.lit("train"))
         cohorts = {name: group.cohort for name, group in self.groups.items()}

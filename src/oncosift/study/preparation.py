@@ -21,7 +21,7 @@ class Preparation:
     filler: Filler
 
     @classmethod
-    def learn(cls, group: Group, rows: Ints, inputs: Inputs, design: Design) -> "Preparation":
+    def learn(cls, group: Group, rows: Ints, inputs: Inputs, design: Design) -> Preparation:
         values, censoring = inputs.read(group.cohort.take(rows))
         labels, plates, draws = group.labels[rows], group.plates[rows], design.missing == "draw"
         limits = Limits.learn(values, censoring, labels, plates, design.limits, draws)

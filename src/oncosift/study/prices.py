@@ -27,7 +27,7 @@ class PriceList:
     other_hours: Amount = 2.5
 
     @classmethod
-    def read(cls, path: str | Path | None, markers: Iterable[str]) -> "PriceList":
+    def read(cls, path: str | Path | None, markers: Iterable[str]) -> PriceList:
         """The list in a TOML file, or the default one. A name that is none of `markers` is refused."""
         prices = build(cls, read_toml(path) if path else {}, "price list")
         named, known = [*prices.prices, *prices.hours], list(markers)

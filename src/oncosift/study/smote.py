@@ -18,7 +18,7 @@ def oversample(training: Training) -> Training:
     spread = matrix.std(axis=0)
     scaled = matrix / np.where(spread > 0, spread, 1)
     starts, ends = [np.arange(len(training))], [np.arange(len(training))]
-    for kind, size in enumerate(sizes):
+    for kind, size in enumerate(sizes.tolist()):
         rows, count = np.flatnonzero(training.labels == kind), sizes.max() - size
         if count:
             near = KDTree(scaled[rows]).query(scaled[rows], min(_NEIGHBOURS + 1, size), return_distance=False)

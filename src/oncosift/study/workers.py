@@ -8,16 +8,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from oncosift.errors import OncosiftError
 from oncosift.progress import track
-
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _LOADING = threading.Lock()
 
@@ -28,7 +24,7 @@ class Workers:
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
 
-    def map(
+    def map[Shared, Item, Result](
         self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], description: str
     ) -> list[Result]:
         """`task(shared, item)` for each item, in order."""
@@ -47,7 +43,7 @@ class _Cluster(Workers):
         self.client = client
         self.sent: tuple[object, Any] | None = None
 
-    def map(
+    def map[Shared, Item, Result](
         self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], description: str
     ) -> list[Result]:
         import distributed
@@ -84,7 +80,7 @@ def _same(parcel: _Parcel) -> _Parcel:
     return parcel
 
 
-def _remote(task: Callable[[Any, Any], Result], shared: _Parcel, item: _Parcel) -> Result:
+def _remote[Result](task: Callable[[Any, Any], Result], shared: _Parcel, item: _Parcel) -> Result:
     with _LOADING:
         _ready_worker()
     return task(shared.content, item.content)

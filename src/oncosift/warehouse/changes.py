@@ -30,7 +30,7 @@ class Change:
     kind: Literal["cohort", "study", "audit"]
     name: str
     """The cohort, or the study whose child studies come with it."""
-    tables: Mapping[str, "pl.DataFrame"]
+    tables: Mapping[str, pl.DataFrame]
     """Rows to add, by table. Columns bind by name, and one that is left out is null."""
     replace: bool = False
     cohorts: Mapping[str, str] = field(default_factory=dict)

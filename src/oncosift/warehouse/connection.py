@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 import duckdb
 
@@ -20,8 +19,8 @@ from oncosift.warehouse import schema
 
 log = logging.getLogger(__name__)
 
-Database: TypeAlias = str | Path | None
-Connection: TypeAlias = duckdb.DuckDBPyConnection
+type Database = str | Path | None
+type Connection = duckdb.DuckDBPyConnection
 
 _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,

@@ -43,12 +43,12 @@ def sql(query: str, params: Sequence[object] = (), *, db: Database = None) -> "p
         return _frame(connection.sql(query, params=list(params) or None))
 
 
-def _frame(result: duckdb.DuckDBPyRelation) -> "pl.DataFrame":
+def _frame(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
     frame: pl.DataFrame = result.pl()
     return frame
 
 
-def rehearse(view: str, **tables: "pl.DataFrame") -> "pl.DataFrame":
+def rehearse(view: str, **tables: pl.DataFrame) -> pl.DataFrame:
     """What a view would hold if its tables held these rows: how a study uses views before it commits."""
     with closing(in_memory()) as connection:
         for name, rows in tables.items():

@@ -64,7 +64,7 @@ def format_version(connection: duckdb.DuckDBPyConnection, path: Path) -> int:
     try:
         connection.execute("SELECT fingerprint FROM view_set")
         version: int = connection.execute("SELECT max(version) FROM migrations").fetchall()[0][0]
-    except (duckdb.CatalogException, duckdb.BinderException):
+    except duckdb.CatalogException, duckdb.BinderException:
         if connection.execute("SHOW TABLES").fetchall():
             raise OncosiftError(
                 f"{path} is not an oncosift warehouse. Name another file with --db."

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,8 +13,8 @@ from oncosift.study.summary import figures
 from oncosift.study.summary.runs import Run
 from oncosift.study.summary.subjects import Subjects
 
-Pairs: TypeAlias = Sequence[tuple[str, str]] | None
-Difference: TypeAlias = tuple[float, float | None, float | None, float | None, str | None, str | None]
+type Pairs = Sequence[tuple[str, str]] | None
+type Difference = tuple[float, float | None, float | None, float | None, str | None, str | None]
 """The difference, its bounds, its p-value, the method and a note."""
 
 

@@ -7,7 +7,7 @@ A bootstrap interval is widened to hold the closed-form one, so a rare event nev
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, isnan
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,8 +18,6 @@ from oncosift.stats.intervals import Interval, hull, normal, wilson
 from oncosift.stats.resampling import Draws, percentile
 from oncosift.stats.roc import area_interval
 from oncosift.study.summary.subjects import Scheme, Subjects
-
-T = TypeVar("T")
 
 _BOUNDS = {"low": pl.Float64, "high": pl.Float64}
 _TEXTS = {"method": pl.String, "note": pl.String}
@@ -41,7 +39,7 @@ class Figure(NamedTuple):
     method: str | None = None
     note: str | None = None
 
-    def noting(self, note: str | None) -> "Figure":
+    def noting(self, note: str | None) -> Figure:
         return self._replace(note=" ".join(filter(None, (note, self.note))) or None)
 
 
@@ -53,7 +51,7 @@ def table(rows: Iterable[Sequence[object]], schema: pl.Schema) -> pl.DataFrame:
     return pl.DataFrame(list(rows), schema, orient="row")
 
 
-def shared_out(repeats: Sequence[T], deviations: Callable[[T, Draws], Floats]) -> Floats:
+def shared_out[T](repeats: Sequence[T], deviations: Callable[[T, Draws], Floats]) -> Floats:
     """Give each repeat its own share of the resamples, and pool how far they move it."""
     return np.concatenate(
         [deviations(it, slice(place, None, len(repeats))) for place, it in enumerate(repeats)]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from math import hypot
 from statistics import fmean
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,7 +17,7 @@ from oncosift.study.summary.figures import COMPARISONS, ESTIMATES, Figure, table
 from oncosift.study.summary.subjects import Subgroup, Subjects
 from oncosift.warehouse.query import rehearse
 
-Places: TypeAlias = Mapping[int, Ints]
+type Places = Mapping[int, Ints]
 """By repeat, where each sample's true type was ranked: from 1, or 0 if it was not scored."""
 
 _TOPS = {"top1": 1, "top2": 2}

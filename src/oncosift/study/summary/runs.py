@@ -45,7 +45,7 @@ class Run:
         is_right = self.is_positive == self.is_case
         return Smooth.mean(cases, is_right[self.is_case]), Smooth.mean(controls, is_right[~self.is_case])
 
-    def within(self, holds: Bools) -> "Run":
+    def within(self, holds: Bools) -> Run:
         """The part of it among these of the study's samples."""
         keep = holds[self.rows]
         return (
@@ -64,7 +64,7 @@ def read_runs(predictions: pl.DataFrame, subjects: Subjects, prevalence: float |
         shares = np.bincount(groups, is_case) / np.bincount(groups).clip(1)
         logits += log_odds(shares)[groups] - logit(prevalence)
     repeats, starts = np.unique(predictions["repeat"].to_numpy(), return_index=True)
-    parts = map(slice, starts, [*starts[1:], None])
+    parts = map(slice, starts, [*starts[1:], None], strict=True)
     return {
         int(repeat): Run(Ranking.of(is_case[part], scores[part], rows[part]), is_positive[part], logits[part])
         for repeat, part in zip(repeats, parts, strict=True)

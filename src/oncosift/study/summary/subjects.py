@@ -32,7 +32,7 @@ class Subgroup:
 class Scheme:
     """What one figure's interval resamples."""
 
-    subjects: "Subjects"
+    subjects: Subjects
     unit: Literal["batch", "person", "sample"]
     stretch: float
     note: str | None
