@@ -40,6 +40,7 @@ class Row(NamedTuple):
 class Setting:
     folder: Path
     python: str
+    autogluon: str | None
     seeds: int
     folds: int
     repeats: int
@@ -110,6 +111,8 @@ def stages(setting: Setting) -> Iterator[Row]:
 
 
 def sift(setting: Setting) -> Iterator[Row]:
+    if not setting.autogluon:
+        raise Skipped("name an interpreter that has AutoGluon with --autogluon")
     db, file, folds = setting.cohen, setting.new(".parquet"), setting.folds
     process = cli("run", "cohen", "--name", "sift", "--model", "sift", "--folds", folds, "--db", db)
     call = api("run", "cohen", name="sift-api", models=["sift"], folds=folds, db=db)
@@ -119,7 +122,8 @@ def sift(setting: Setting) -> Iterator[Row]:
     ends = [np.nanmin(cohort.values, axis=0) / 2, np.nanmax(cohort.values, axis=0) * 2]
     collapsed = np.select([cohort.censoring < 0, cohort.censoring > 0], ends, cohort.values)
     pl.DataFrame(collapsed).with_columns(people["is_case"], people["fold"]).write_parquet(file)
-    peer, is_case = setting.peer("automl.py", file), people["is_case"].to_numpy()
+    peer = measure(setting.autogluon, HERE / "peers" / "automl.py", file)
+    is_case = people["is_case"].to_numpy()
     both = people["score"].to_numpy(), np.array(peer.result["value"])
     areas = " / ".join(f"{auc(is_case, scores):.3f}" for scores in both)
     found = " / ".join(f"{sensitivity_at_specificity(is_case, scores, 0.99).value:.1%}" for scores in both)

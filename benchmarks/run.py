@@ -43,14 +43,18 @@ def _run(names: Sequence[str], setting: Setting) -> Iterator[list[str]]:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("names", nargs=-1, type=click.Choice(list(ROWS)))
 @click.option("--python", default=sys.executable, help="An interpreter with benchmarks/requirements.txt.")
+@click.option("--autogluon", help="An interpreter with benchmarks/requirements-autogluon.txt.")
 @click.option("--seeds", default=5, type=click.IntRange(1), help="Seeds of the seven stages.")
 @click.option("--folds", default=10, type=click.IntRange(2), help="Folds of the sift study.")
 @click.option("--repeats", default=3, type=click.IntRange(1), help="Runs of each quick piece of work.")
-def main(names: Sequence[str], python: str, seeds: int, folds: int, repeats: int) -> None:
+def main(
+    names: Sequence[str], python: str, autogluon: str | None, seeds: int, folds: int, repeats: int
+) -> None:
     logging.disable(logging.WARNING)
     print_machine()
     with tempfile.TemporaryDirectory() as folder:
-        print_table(_COLUMNS, _run(names or list(ROWS), Setting(Path(folder), python, seeds, folds, repeats)))
+        setting = Setting(Path(folder), python, autogluon, seeds, folds, repeats)
+        print_table(_COLUMNS, _run(names or list(ROWS), setting))
 
 
 if __name__ == "__main__":
