@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -64,7 +65,7 @@ def read_runs(predictions: pl.DataFrame, subjects: Subjects, prevalence: float |
         shares = np.bincount(groups, is_case) / np.bincount(groups).clip(1)
         logits += log_odds(shares)[groups] - logit(prevalence)
     repeats, starts = np.unique(predictions["repeat"].to_numpy(), return_index=True)
-    parts = map(slice, starts, [*starts[1:], None], strict=True)
+    parts = (slice(start, stop) for start, stop in pairwise([*starts, len(rows)]))
     return {
         int(repeat): Run(Ranking.of(is_case[part], scores[part], rows[part]), is_positive[part], logits[part])
         for repeat, part in zip(repeats, parts, strict=True)
